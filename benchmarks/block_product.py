@@ -9,7 +9,7 @@ from benchmarks import inputs
 from benchmarks.harness import in_time_units, isolated, markdown_table
 from graphspec.linalg.blocks import random_block
 from graphspec.runtime.threads import parallel_map, row_chunks
-from graphspec.spectral.blocks import block_operator
+from graphspec.spectral.operator import block_operator
 
 WIDTH = 32
 GRAPHS = ("neighbours_2d", "planted_even")

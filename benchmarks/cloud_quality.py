@@ -13,11 +13,11 @@ import graphspec as gs
 from benchmarks.harness import isolated, markdown_table
 from benchmarks.inputs import corpus
 from benchmarks.quality import read_rows, score_table, summary_rows
-from graphspec.analysis import cloud_clusterer
-from graphspec.partition import cloud
-from graphspec.partition.methods import Method
+from graphspec.clustering.methods.textbook import Method
 from graphspec.points import adaptive
-from graphspec.spectral import cloud_gaps
+from graphspec.points import gaps as cloud_gaps
+from graphspec.points import method as cloud
+from graphspec.points import method as cloud_clusterer
 
 PEERS = {
     "sklearn_knn": "scikit-learn",

@@ -16,7 +16,7 @@ import graphspec as gs
 from benchmarks.harness import in_time_units, isolated, markdown_table
 from benchmarks.inputs import cached_file
 from benchmarks.processes import peak_bytes
-from graphspec.partition.agreement import adjusted_rand_index
+from graphspec.measures.agreement import adjusted_rand_index
 from graphspec.runtime.limits import usable_cpus
 
 GROUPS = 25

@@ -15,8 +15,8 @@ import numpy as np
 import graphspec as gs
 from benchmarks.harness import isolated, markdown_table
 from benchmarks.inputs import corpus
-from graphspec.partition import communities
-from graphspec.partition.communities import NetworkAuto
+from graphspec.clustering.methods import network as communities
+from graphspec.clustering.methods.network import NetworkAuto
 
 PEERS = {
     "sklearn": "scikit-learn",

@@ -10,8 +10,8 @@ from scipy import sparse
 import graphspec as gs
 from benchmarks.harness import Job, Table
 from benchmarks.processes import Setup
-from graphspec.graph.edges import from_edges
-from graphspec.partition.agreement import adjusted_rand_index
+from graphspec.graph.edge_list import from_edges
+from graphspec.measures.agreement import adjusted_rand_index
 
 MILLION = 1_000_000
 GROUPS = 10

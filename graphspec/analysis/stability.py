@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from graphspec.analysis.clustering import Clustering, cluster
-from graphspec.arrays import Floats, Ints
-from graphspec.errors import InputError, check_count
-from graphspec.graph.convert import as_graph, require_local
-from graphspec.graph.core import Graph
-from graphspec.partition.agreement import adjusted_rand_index, best_jaccard, stays_in_place
-from graphspec.partition.labels import as_labels
+from graphspec.clustering.cluster import Clustering, cluster
+from graphspec.graph.graph import Graph
+from graphspec.graph.partition import as_labels
+from graphspec.io.objects.convert import as_graph, require_local
+from graphspec.measures.agreement import adjusted_rand_index, best_jaccard, stays_in_place
+from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.display import Displayable
+from graphspec.runtime.errors import InputError, check_count
 from graphspec.runtime.progress import reporting, stage
 from graphspec.runtime.seeding import generator
 from graphspec.runtime.threads import using_threads

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from graphspec.arrays import Floats, Ints, object_array
 from graphspec.graph.components import components
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
 from graphspec.io.keyed import free_name
-from graphspec.partition.cuts import ClusterCuts, cluster_cuts
+from graphspec.measures.cuts import ClusterCuts, cluster_cuts
+from graphspec.runtime.arrays import Floats, Ints, object_array
 from graphspec.runtime.threads import parallel_map, row_chunks
 
 if TYPE_CHECKING:

@@ -6,20 +6,20 @@ from typing import Any
 
 import click
 
+from graphspec.analysis.analyze import Analysis
 from graphspec.analysis.analyze import analyze as run_analysis
-from graphspec.analysis.result import Analysis
 from graphspec.cli.inputs import Source, graph_input, is_file, listed_values, partition_named
 from graphspec.cli.method_options import LAPLACIAN, METHOD, TOL, K, check_method
 from graphspec.cli.options import bundle, command, option
 from graphspec.cli.outputs import Outputs, file_option, nodes_option, plots_option, table_writer
 from graphspec.cli.run import STANDARD_STREAM, Run
 from graphspec.cli.saving import SAVE, add_model
-from graphspec.errors import InputError
 from graphspec.io.output import atomic_output
 from graphspec.report.plots.kinds import PLOT_KINDS
 from graphspec.report.records import analysis_record
 from graphspec.report.strict_json import to_json
 from graphspec.report.text import analysis_text
+from graphspec.runtime.errors import InputError
 
 PLOTS = tuple(kind for kind in PLOT_KINDS if kind != "k-distance")
 

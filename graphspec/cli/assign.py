@@ -5,7 +5,6 @@ from typing import Any
 import click
 import numpy as np
 
-from graphspec.analysis.model import Assignment, load_model
 from graphspec.analysis.tables import Columns, with_nodes
 from graphspec.cli import input_options
 from graphspec.cli.inputs import find_source
@@ -13,6 +12,7 @@ from graphspec.cli.options import command, output_option
 from graphspec.cli.outputs import Outputs
 from graphspec.cli.run import Run
 from graphspec.cli.signals import stopping_at_once
+from graphspec.points.model import Assignment, load_model
 from graphspec.report.records import rows
 from graphspec.report.text import columns_table
 from graphspec.report.text_layout import fields, listed, sections

@@ -6,9 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.analysis.clustering import Clustering
-from graphspec.analysis.clustering import cluster as find_clusters
-from graphspec.analysis.embedding import embed
 from graphspec.analysis.tables import Columns, Tables, with_nodes
 from graphspec.cli.inputs import Source, graph_input
 from graphspec.cli.method_options import METHOD, K, check_method
@@ -16,10 +13,13 @@ from graphspec.cli.options import bundle, command, flag_of
 from graphspec.cli.outputs import Outputs, file_option, nodes_option, plots_option, table_writer
 from graphspec.cli.run import Run
 from graphspec.cli.saving import SAVE, add_model
-from graphspec.errors import InputError
+from graphspec.clustering.cluster import Clustering
+from graphspec.clustering.cluster import cluster as find_clusters
+from graphspec.clustering.embedding import embed
 from graphspec.io.write import TABLE_FORMATS, write_spectrum
 from graphspec.report.records import choice_record, graph_record, partition_record, rows
 from graphspec.report.text import clustering_text, stand_in_text
+from graphspec.runtime.errors import InputError
 
 PLOTS = ("network", "embedding", "adjacency")
 
@@ -108,7 +108,7 @@ def _check_stand_ins(source: Source, stand_ins: dict[str, int], per_node: dict[s
 
 
 def _cluster_stand_ins(plan: Outputs, outputs: Sequence[str], options: dict[str, Any]) -> None:
-    from graphspec.analysis.landmarks import PointClustering, cluster_points
+    from graphspec.points.landmarks import PointClustering, cluster_points
 
     def node_columns(found: PointClustering) -> Columns:
         return with_nodes(found.table, {"cluster": np.ma.masked_less(found.labels, 0)})

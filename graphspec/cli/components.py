@@ -8,7 +8,7 @@ from graphspec.cli.options import command
 from graphspec.cli.outputs import Outputs, nodes_option, plots_option
 from graphspec.cli.run import Run
 from graphspec.graph.components import components as find_components
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
 from graphspec.report.records import components_record
 from graphspec.report.text import components_text
 from graphspec.spectral.multiplicity import verify_multiplicity

@@ -6,10 +6,10 @@ import click
 
 from graphspec.cli.options import command, output_option
 from graphspec.cli.run import Run
-from graphspec.errors import InputError, check_choice
-from graphspec.io.datasets import Dataset, list_datasets, load_dataset
+from graphspec.datasets import Dataset, list_datasets, load_dataset
 from graphspec.io.write import write, write_table
 from graphspec.report.text_layout import fields, sections
+from graphspec.runtime.errors import InputError, check_choice
 
 
 @command(examples=["graphspec datasets", "graphspec datasets karate -o karate.csv"])

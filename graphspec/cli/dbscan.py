@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.analysis import density
 from graphspec.analysis.tables import Columns, with_nodes
 from graphspec.cli.inputs import Source, points_input
 from graphspec.cli.options import bundle, choice, command, output_option
 from graphspec.cli.outputs import Outputs, file_option, plots_option
 from graphspec.cli.run import Run
 from graphspec.cli.signals import stopping_at_once
-from graphspec.io.model_file import METRICS
+from graphspec.points import density
+from graphspec.points.model_file import METRICS
 from graphspec.report.text_layout import fields, listed, number
 
 PLOTS = ("k-distance", "network")

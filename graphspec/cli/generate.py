@@ -11,7 +11,7 @@ from graphspec.cli.outputs import file_option
 from graphspec.cli.run import STANDARD_STREAM, Run
 from graphspec.cli.signals import stopping_at_once
 from graphspec.graph import generators
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
 from graphspec.io.write import GRAPH_FORMATS, TABLE_FORMATS, output_format, write, write_table
 from graphspec.report.records import graph_record
 from graphspec.report.text import graph_field

@@ -1,7 +1,7 @@
 """The options that say how to read INPUT. Each key ends in the library's keyword."""
 
 from graphspec.cli.options import bundle, choice, split_list
-from graphspec.graph.edges import SYMMETRIZE
+from graphspec.graph.edge_list import SYMMETRIZE
 from graphspec.io.formats import FORMATS
 
 TEXT = bundle(

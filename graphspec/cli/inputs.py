@@ -17,11 +17,11 @@ from graphspec.cli import input_options
 from graphspec.cli.options import Callback, Decorator, flag_of, option, split_list
 from graphspec.cli.run import STANDARD_STREAM
 from graphspec.cli.signals import stopping_at_once
-from graphspec.errors import InputError
+from graphspec.datasets import list_datasets
 from graphspec.graph.components import largest_component
-from graphspec.graph.core import Graph
-from graphspec.io.datasets import list_datasets
+from graphspec.graph.graph import Graph
 from graphspec.io.read import read
+from graphspec.runtime.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,7 +67,7 @@ class Source:
 
     @cached_property
     def _frame(self) -> pd.DataFrame:
-        from graphspec.io.points import read_points
+        from graphspec.points.read import read_points
 
         return read_points(self.path, **self.text_options)
 

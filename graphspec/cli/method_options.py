@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from graphspec.analysis.options import Options
 from graphspec.cli.inputs import Source
 from graphspec.cli.options import bundle, choice, option
-from graphspec.partition.assignment import ASSIGNMENTS
-from graphspec.partition.methods import METHODS
-from graphspec.spectral.gaps import RULES
-from graphspec.spectral.laplacians import LAPLACIANS
-from graphspec.spectral.similarity import OPERATORS
+from graphspec.clustering.assign.rows import ASSIGNMENTS
+from graphspec.clustering.gaps import RULES
+from graphspec.clustering.methods.textbook import METHODS
+from graphspec.clustering.settings import Options
+from graphspec.spectral.operator import LAPLACIANS
+from graphspec.spectral.spectrum import OPERATORS
 
 
 class CountOr(click.ParamType):

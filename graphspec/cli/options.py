@@ -11,7 +11,7 @@ import click
 
 from graphspec.cli.progress import showing_progress
 from graphspec.cli.run import Run
-from graphspec.errors import GraphspecError
+from graphspec.runtime.errors import GraphspecError
 from graphspec.runtime.threads import using_threads
 
 Callback: TypeAlias = Callable[..., Any]

@@ -13,16 +13,16 @@ import click
 
 from graphspec.cli.options import Decorator, option
 from graphspec.cli.run import STANDARD_STREAM, Run
-from graphspec.errors import InputError
 from graphspec.io.output import all_or_none
 from graphspec.io.write import ATTRIBUTE_FORMATS, TABLE_FORMATS, output_format, write, write_table
 from graphspec.report.plots.kinds import check_plot_path
+from graphspec.runtime.errors import InputError
 from graphspec.runtime.progress import stage
 
 if TYPE_CHECKING:
     from graphspec.analysis.tables import Columns
     from graphspec.cli.inputs import Source
-    from graphspec.graph.core import Graph
+    from graphspec.graph.graph import Graph
 
 Writer: TypeAlias = Callable[[str, Any], None]
 

@@ -8,8 +8,8 @@ from importlib import import_module
 import click
 
 from graphspec import __version__
-from graphspec.errors import GraphspecError, InputError
-from graphspec.wording import printable
+from graphspec.runtime.errors import GraphspecError, InputError
+from graphspec.runtime.messages import printable
 
 DONE, FAILED, BAD_INPUT = 0, 1, 2
 

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from graphspec.runtime.messages import printable
 from graphspec.runtime.progress import Advance, reporting
-from graphspec.wording import printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

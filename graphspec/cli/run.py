@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from graphspec.errors import GraphspecError, InputError
 from graphspec.io.output import check_output
 from graphspec.report.strict_json import to_json
-from graphspec.wording import printable
+from graphspec.runtime.errors import GraphspecError, InputError
+from graphspec.runtime.messages import printable
 
 if TYPE_CHECKING:
     from graphspec.spectral.multiplicity import Multiplicity

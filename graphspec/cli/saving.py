@@ -3,7 +3,7 @@
 from typing import Any
 
 from graphspec.cli.outputs import Outputs, file_option
-from graphspec.errors import InputError
+from graphspec.runtime.errors import InputError
 
 SAVE = file_option("--save", "With --points, save a model (.npz) for `graphspec assign`.")
 
@@ -17,7 +17,7 @@ def add_model(outputs: Outputs, path: str | None) -> None:
         raise InputError("--save: only a model of points can place new ones; add --points")
     if "largest_component" in source.node_options:
         raise InputError("--save: a model keeps every point; leave out --largest-component")
-    from graphspec.analysis.model import fit_model, metric_of
+    from graphspec.points.model import fit_model, metric_of
 
     options = metric_of(source.similarity_options) | source.column_options
 

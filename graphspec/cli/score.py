@@ -8,11 +8,11 @@ from graphspec.cli.inputs import Source, graph_input, listed_values, partition_n
 from graphspec.cli.options import command, option, output_option
 from graphspec.cli.outputs import Outputs
 from graphspec.cli.run import STANDARD_STREAM, Run
-from graphspec.errors import InputError
-from graphspec.partition.score import Score
-from graphspec.partition.score import score as measure
+from graphspec.measures.score import Score
+from graphspec.measures.score import score as measure
 from graphspec.report.records import graph_record, rows, score_record
 from graphspec.report.text import score_text
+from graphspec.runtime.errors import InputError
 
 
 @command(

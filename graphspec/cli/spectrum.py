@@ -8,11 +8,11 @@ from graphspec.cli.method_options import LAPLACIAN, SOLVER, TOL, CountOr
 from graphspec.cli.options import bundle, choice, command, output_option
 from graphspec.cli.outputs import Outputs, file_option, plots_option
 from graphspec.cli.run import Run
-from graphspec.errors import InputError
 from graphspec.io.write import TABLE_FORMATS, write_spectrum
 from graphspec.report.records import graph_record, spectrum_record
 from graphspec.report.text import spectrum_text
-from graphspec.spectral.similarity import OPERATORS, similarity_spectrum
+from graphspec.runtime.errors import InputError
+from graphspec.spectral.spectrum import OPERATORS, similarity_spectrum
 from graphspec.spectral.spectrum import spectrum as laplacian_spectrum
 
 PLOTS = ("spectrum",)

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from graphspec import __version__
-from graphspec.errors import InputError
+from graphspec.runtime.errors import InputError
 from graphspec.runtime.threads import thread_count
 
 try:

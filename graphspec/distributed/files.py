@@ -6,13 +6,13 @@ from dataclasses import fields
 from pathlib import PurePosixPath
 from typing import Any
 
-from graphspec.errors import InputError, check_choice
 from graphspec.graph.components import largest_component as keep_largest
-from graphspec.graph.core import Graph
-from graphspec.graph.edges import SYMMETRIZE
+from graphspec.graph.edge_list import SYMMETRIZE
+from graphspec.graph.graph import Graph
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import FilePath
 from graphspec.io.tables.table import binary_table_format
+from graphspec.runtime.errors import InputError, check_choice
 
 _OFFERED = {option.name for option in fields(ReadOptions)} - {"sheet"}
 
@@ -43,10 +43,8 @@ def read_on_cluster(
     # Dask is an extra, whose absence the first of these imports explains.
     from graphspec.distributed.connection import connected, current_client
     from graphspec.distributed.loading import assemble
-    from graphspec.distributed.parquet_pieces import parquet_readers
-    from graphspec.distributed.pieces import head_of
+    from graphspec.distributed.pieces import head_of, parquet_readers, text_readers
     from graphspec.distributed.tasks import on_one_thread
-    from graphspec.distributed.text_pieces import text_readers
 
     files = _matching_files(str(pattern))
     plan = parquet_readers if binary_table_format(head_of(files[0])) == "parquet" else text_readers

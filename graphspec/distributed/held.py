@@ -12,7 +12,7 @@ import numpy as np
 from distributed import Client, Future, KilledWorker
 
 from graphspec.distributed.tasks import Aligned, on_one_thread
-from graphspec.errors import GraphspecError, InputError
+from graphspec.runtime.errors import GraphspecError, InputError
 
 # Dask rebuilds a dead worker's blocks from their source. It cannot rebuild what the client sent,
 # so that is sent again, after a pause in which the scheduler can notice the death.

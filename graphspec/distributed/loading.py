@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from graphspec.arrays import Ints
 from graphspec.distributed import parts as work
 from graphspec.distributed.connection import current_client
 from graphspec.distributed.graph import ClusterGraph
 from graphspec.distributed.held import HeldBlocks, cluster_errors, for_each, reduced
 from graphspec.distributed.tasks import on_one_thread
-from graphspec.errors import InputError
-from graphspec.graph.columns import EdgeColumns
-from graphspec.graph.edges import check_node_count, describe_merge, merging_rule
-from graphspec.graph.frames import SAMPLE_ROWS, edge_columns, frame_notes, listed_edges
+from graphspec.graph.edge_list import check_node_count, describe_merge, merging_rule
 from graphspec.graph.merging import Tally
+from graphspec.io.columns import EdgeColumns
 from graphspec.io.listing import Listing
+from graphspec.io.objects.frames import SAMPLE_ROWS, edge_columns, frame_notes, listed_edges
+from graphspec.runtime.arrays import Ints
+from graphspec.runtime.errors import InputError
 from graphspec.runtime.progress import stage
 
 # A block of this many entries is merged in about 250 MB, and multiplied in far longer than Dask

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import compute
 
-from graphspec.arrays import Floats, Ints
 from graphspec.distributed.tasks import RowBlock
-from graphspec.errors import InputError
-from graphspec.graph.edges import check_weights
+from graphspec.graph.edge_list import check_weights
 from graphspec.graph.merging import Tally, merge_edges
 from graphspec.io.listing import Listing
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.errors import InputError
 
 # The edges' sources, their targets and, if they have any, their weights.
 Edges: TypeAlias = list[np.ndarray]

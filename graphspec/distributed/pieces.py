@@ -1,4 +1,4 @@
-"""What the pieces of text and of Parquet files share.
+"""Parquet and text files, cut into pieces that one worker can read.
 
 A piece is read by the readers of one machine. Each is shown the header and first rows of the
 first file, so all are read alike.
@@ -6,19 +6,31 @@ first file, so all are read alike.
 
 import lzma
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from io import BytesIO
 from typing import Any, TypeAlias
 
 import pyarrow as pa
 from fsspec.core import OpenFile
+from fsspec.utils import read_block
+from pyarrow import parquet
 
 from graphspec.distributed.parts import Part, as_part
-from graphspec.errors import InputError
-from graphspec.io.networks.edgelist import read_edges
+from graphspec.io.formats import reader_for
+from graphspec.io.networks.adjacency import is_matrix
+from graphspec.io.networks.edge_header import is_edge_header
+from graphspec.io.networks.edgelist import read_edges, read_table
+from graphspec.io.objects.frames import SAMPLE_ROWS
 from graphspec.io.options import ReadOptions
-from graphspec.io.source import Source, damaged, plain_suffix
+from graphspec.io.source import Source, as_utf8, damaged, plain_suffix
+from graphspec.io.tables.layout import Layout, Row, find_layout
+from graphspec.io.tables.parquet import ParquetTable, decoded
 from graphspec.io.tables.table import Table
+from graphspec.io.tables.text import TextTable
+from graphspec.runtime.errors import InputError
 
 Reader: TypeAlias = Callable[[], Part]
 
@@ -49,3 +61,131 @@ def read_part(table: Table, options: ReadOptions) -> Part:
     """The edges in a piece of a table."""
     listing = read_edges(table, options)
     return as_part(listing, f"Read as {listing.description}.")
+
+
+# A worker reads this many edges in some 200 MB.
+PIECE_ROWS = 3_000_000
+
+
+@dataclass
+class _RowGroups:
+    """Some row groups of a Parquet file as a ``Table``, under the first file's sample."""
+
+    file: OpenFile
+    groups: range
+    first_row: int
+    fields: list[str]
+    names: Row | None
+    sample: list[Row]
+    description: str = "Parquet"
+    comments: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    decimal: str | None = None
+
+    def __post_init__(self) -> None:
+        self.place, self.width = self.file.path, len(self.fields)
+
+    def columns(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
+        wanted = [self.fields[position] for position in positions]
+        with opened(self.file) as stream:
+            table = parquet.ParquetFile(stream).read_row_groups(self.groups, wanted, False)
+        if missing := [name for name in wanted if name not in table.column_names]:
+            raise InputError(f"{self.place}: no column {missing[0]!r}; give all files the same")
+        return [decoded(table[name]) for name in wanted]
+
+    def locate(self, row: int) -> str:
+        return f"{self.place}: row {self.first_row + row + 1}"
+
+
+def parquet_readers(files: Sequence[OpenFile], options: ReadOptions) -> Iterator[Reader]:
+    """One task for each run of row groups, in the order of the edges."""
+    shown = None
+    for file in files:
+        with opened(file) as stream:
+            content = parquet.ParquetFile(stream)
+            groups = range(content.num_row_groups)
+            sizes = [content.metadata.row_group(group).num_rows for group in groups]
+            shown = shown or (_sample(content, file.path) if any(sizes) else None)
+        start = 0
+        for stop in range(1, len(sizes) + 1):
+            rows = sum(sizes[start:stop])
+            if shown and rows and (stop == len(sizes) or rows + sizes[stop] > PIECE_ROWS):
+                table = _RowGroups(file, range(start, stop), sum(sizes[:start]), *shown)
+                yield partial(read_part, table, options)
+                start = stop
+
+
+def _sample(content: parquet.ParquetFile, name: str) -> tuple[list[str], Row | None, list[Row]]:
+    """The fields, and the header and first rows as the reader of one machine sees them."""
+    first_rows = BytesIO()
+    parquet.write_table(pa.table(next(content.iter_batches(SAMPLE_ROWS))), first_rows)
+    table = ParquetTable(Source(name, ".parquet", first_rows.getvalue()))
+    return content.schema_arrow.names, table.names, table.sample
+
+
+# About three million edges, which a worker reads in some 200 MB.
+PIECE_BYTES = 48 * 2**20
+
+
+def text_readers(files: Sequence[OpenFile], options: ReadOptions) -> Iterator[Reader]:
+    """One task for each piece, in the order of the edges. A compressed file is one piece."""
+    # A guess at the encoding could come out differently in each piece.
+    options = replace(options, encoding=options.encoding or "utf-8")
+    layout, top, first = None, b"", True
+    for file in files:
+        if layout is None or not layout.sample:
+            layout, top = _layout(head_of(file), options)
+        if not layout.sample:
+            continue
+        size = file.fs.size(file.path)
+        whole = file.compression or size <= PIECE_BYTES
+        for start in [None] if whole else range(0, size, PIECE_BYTES):
+            yield partial(_read_text, file, start, PIECE_BYTES, layout, top, options, first)
+            first = False
+
+
+def _layout(head: Source, options: ReadOptions) -> tuple[Layout, bytes]:
+    """The layout of an edge table, and the text above its first edge."""
+    if b"\0" not in head.data and reader_for(head, options) is read_table:
+        lines = head.data.rpartition(b"\n")[0] if len(head.data) == HEAD_BYTES else head.data
+        head = as_utf8(replace(head, data=lines or head.data), options.encoding)
+        layout = find_layout(head, options, is_edge_header)
+        told = options.format == "edgelist" or (options.source, options.target) != (None, None)
+        if options.format != "matrix" and (told or not is_matrix(TextTable(head, layout, None))):
+            return layout, head.data[: layout.offset]
+    raise InputError(
+        f"{head.name}: a cluster reads only edge tables, as Parquet or as delimited text in "
+        "UTF-8; convert the file, or run on one machine"
+    )
+
+
+def _read_text(
+    file: OpenFile,
+    start: int | None,
+    length: int,
+    layout: Layout,
+    top: bytes,
+    options: ReadOptions,
+    first: bool,
+) -> Part:
+    """The whole file, or the lines that begin in the ``length`` bytes after ``start``."""
+    with opened(file) as stream:
+        data = stream.read() if start is None else read_block(stream, start, length, b"\n")
+    name = f"{file.path} (from byte {start:,})" if start else file.path
+    if start is not None and data.count(b'"') % 2:
+        raise InputError(f"{name}: a quoted cell is left open or spans lines; convert to Parquet")
+    source = as_utf8(Source(name, "", data), options.encoding)
+    offset = 0
+    if not start and top and source.data.startswith(top):
+        offset = len(top)
+    elif not start and source.data.strip():
+        own = find_layout(source, options, is_edge_header)
+        if own.names and own.names != layout.names:
+            raise InputError(
+                f"{name}: its header is not the first file's; give all files the same columns, "
+                "or pass --no-header"
+            )
+        offset = own.offset
+    table = TextTable(source, replace(layout, offset=offset), options.decimal)
+    # Only the first piece has a first row to remark on.
+    return read_part(table, options if first else replace(options, header=bool(layout.names)))

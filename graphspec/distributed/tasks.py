@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
-from graphspec.arrays import Bools, Floats, Ints
 from graphspec.graph import sums
 from graphspec.linalg.blocks import as_block
 from graphspec.linalg.operator import SparseOperator
+from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.kernels import inlined, kernel
 from graphspec.runtime.threads import using_threads
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.arrays import Ints
-from graphspec.graph.convert import as_graph
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
+from graphspec.io.objects.convert import as_graph
+from graphspec.runtime.arrays import Ints
 from graphspec.runtime.display import Displayable
-from graphspec.wording import counted
+from graphspec.runtime.messages import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from graphspec.arrays import Floats, Ints
 from graphspec.graph.traversal import LARGE_MATRIX
 from graphspec.linalg.blocks import LANES, empty_block, over_chunks
 from graphspec.linalg.operator import SparseOperator
+from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.kernels import kernel
 from graphspec.runtime.threads import parallel_map, row_chunks
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from graphspec.arrays import Floats, Ints
+from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.kernels import kernel
 
 # From this many entries the eigensolver starts numba anyway, and kernels beat SciPy severalfold.

@@ -2,7 +2,7 @@
 
 import re
 
-from graphspec.wording import printable
+from graphspec.runtime.messages import printable
 
 # XML 1.0 cannot hold these, even as character references.
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

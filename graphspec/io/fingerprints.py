@@ -7,7 +7,7 @@ fingerprints are made and checked on all. The check makes the result exact.
 import numpy as np
 import pyarrow as pa
 
-from graphspec.arrays import Ints
+from graphspec.runtime.arrays import Ints
 from graphspec.runtime.threads import parallel_map
 
 _WORD = 8

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from importlib import import_module
 
-from graphspec.errors import InputError
 from graphspec.io.listing import Listing
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import Source, as_utf8
 from graphspec.io.tables.table import binary_table_format
+from graphspec.runtime.errors import InputError
 
 # Each format's module and function, imported when first needed.
 _READERS = {

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.errors import InputError
-from graphspec.graph.headers import is_number, simplified
+from graphspec.io.headers import is_number, simplified
 from graphspec.io.lookalikes import as_seen
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import Source
 from graphspec.io.tables.numbers import typed_values
 from graphspec.io.tables.rows import Row
 from graphspec.io.tables.table import Table, as_list, open_table
+from graphspec.runtime.errors import InputError
 
 KEY_NAMES = re.compile(r"(node|vertex|gene|protein|sample|shared)?(id|name)?|vertices|nodes|key")
 LABEL_NAMES = re.compile(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.arrays import Floats, Ints
+from graphspec.runtime.arrays import Floats, Ints
 
 IGNORE_WEIGHTS = "correct it, or pass --unweighted (unweighted=True) to ignore weights"
 

@@ -3,7 +3,7 @@
 import unicodedata
 from typing import Any
 
-from graphspec.wording import counted
+from graphspec.runtime.messages import counted
 
 # Such slips come from typing and pasting, which larger networks are not made by.
 MAX_CHECKED_NAMES = 50_000

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.arrays import Ints, object_array
-from graphspec.errors import InputError
-from graphspec.graph.pattern import MAX_NODES
-from graphspec.runtime.memory import require_memory
+from graphspec.graph.merging import MAX_NODES
+from graphspec.runtime.arrays import Ints, object_array
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.limits import require_memory
 
 # A name, a row pointer and the few vectors that any analysis keeps for each node.
 _BYTES_PER_NODE = 100

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from graphspec.arrays import Ints
 from graphspec.io.fingerprints import encode, offsets_and_bytes, wrap
 from graphspec.io.tables.blocks import cell_lengths
+from graphspec.runtime.arrays import Ints
 from graphspec.runtime.threads import parallel_map, row_chunks
 
 # Whole-number names index a table directly while that is not much larger than the file.

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.arrays import Ints, attribute_array, object_array
-from graphspec.errors import InputError
-from graphspec.graph.core import Graph
-from graphspec.graph.headers import quoted_list
+from graphspec.graph.graph import Graph
+from graphspec.io.headers import quoted_list
 from graphspec.io.keyed import free_name, read_keyed
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import FilePath, load
-from graphspec.wording import counted
+from graphspec.runtime.arrays import Ints, attribute_array, object_array
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import counted
 
 
 def join_nodes(graph: Graph, path: FilePath, *, encoding: str | None = None) -> Graph:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from graphspec.errors import InputError
+from graphspec.runtime.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
-from graphspec.errors import GraphspecError, InputError
 from graphspec.io.source import COMPRESSORS, FilePath
+from graphspec.runtime.errors import GraphspecError, InputError
 
 # gzip's default, 9, takes five times as long for 2% less.
 _GZIP_LEVEL = 6

@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from graphspec.errors import InputError
-from graphspec.graph.convert import as_graph
-from graphspec.graph.headers import find_column, quoted_list, simplified
+from graphspec.io.headers import find_column, quoted_list, simplified
 from graphspec.io.keyed import LABEL_NAMES, KeyedTable, read_keyed
+from graphspec.io.objects.convert import as_graph
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import FilePath, load
-from graphspec.wording import counted
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import counted
 
 # A Pajek partition is one label a line below these.
 _PAJEK_HEADING = re.compile(rb"^\*(?=partition|vertices)", re.IGNORECASE | re.MULTILINE)

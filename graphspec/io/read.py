@@ -6,19 +6,19 @@ from numbers import Real
 
 import numpy as np
 
-from graphspec.errors import InputError, check_choice
 from graphspec.graph.components import largest_component as keep_largest
-from graphspec.graph.convert import as_graph
-from graphspec.graph.core import Graph
-from graphspec.graph.edges import from_edges
+from graphspec.graph.edge_list import from_edges
+from graphspec.graph.graph import Graph
 from graphspec.io.formats import FORMATS, reader_for
 from graphspec.io.listing import Listing
 from graphspec.io.lookalikes import lookalike_notes
 from graphspec.io.nodes import join_nodes
+from graphspec.io.objects.convert import as_graph
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import FilePath, load
+from graphspec.runtime.errors import InputError, check_choice
+from graphspec.runtime.messages import counted
 from graphspec.runtime.threads import using_threads
-from graphspec.wording import counted
 
 
 def read(

@@ -14,8 +14,8 @@ from importlib import import_module
 from pathlib import Path, PurePath
 from typing import TypeAlias
 
-from graphspec.errors import InputError
-from graphspec.runtime.memory import require_memory
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.limits import require_memory
 
 FilePath: TypeAlias = str | os.PathLike[str]
 

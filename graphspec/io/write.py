@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.errors import InputError, check_choice
-from graphspec.graph.convert import as_graph, require_local
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
 from graphspec.io.keyed import free_name
+from graphspec.io.objects.convert import as_graph, require_local
 from graphspec.io.output import atomic_output
 from graphspec.io.source import FilePath, plain_suffix
 from graphspec.io.writers import edges, tables, xml
+from graphspec.runtime.errors import InputError, check_choice
 
 TABLE_FORMATS = ("csv", "tsv", "parquet", "json")
 # The formats that hold node attributes, and so clusters.
@@ -151,7 +151,7 @@ def _with_added(graph: Graph, added: dict[str, Any]) -> dict[str, Any]:
 
 def _clusters(graph: Graph, labels: Any) -> list[Any]:
     """The caller's own name for each node's cluster, or None."""
-    from graphspec.partition.labels import as_partition
+    from graphspec.graph.partition import as_partition
 
     partition = as_partition(graph, labels)
     names = [*partition.names, None]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphspec.arrays import Floats
 from graphspec.linalg.blocks import Block, empty_block, over_chunks
-from graphspec.linalg.dense_kernels import PANEL, add_gram, fill_combination, fill_difference
+from graphspec.linalg.kernels.dense import PANEL, add_gram, fill_combination, fill_difference
+from graphspec.runtime.arrays import Floats
 
 # The kernel takes this many terms, so that it is compiled only once.
 _TERMS = 2

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from graphspec.arrays import Floats
+from graphspec.runtime.arrays import Floats
 from graphspec.runtime.threads import parallel_map, row_chunks
 
 Block = NDArray[np.floating[Any]]

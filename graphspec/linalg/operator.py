@@ -81,7 +81,7 @@ class SparseOperator(BlockOperator):
         return previous, current
 
     def _run(self, blocks: tuple[Block, ...], factors: tuple[float, ...], steps: int) -> None:
-        from graphspec.linalg.sparse_kernel import CLAIMED, fused_products
+        from graphspec.linalg.kernels.sparse import CLAIMED, fused_products
 
         dtype, ranges = blocks[0].dtype, len(self._bounds) - 1
         if dtype not in self._data:

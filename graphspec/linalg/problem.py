@@ -1,12 +1,22 @@
-"""What an iterative solver is asked for."""
+"""What an eigensolver is asked for, and what it returns."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from graphspec.arrays import Floats
 from graphspec.linalg.blocks import Block, padded, random_block
 from graphspec.linalg.operator import BlockOperator
+from graphspec.runtime.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Eigenpairs:
+    """Rising eigenvalues λ, their eigenvectors v as columns, and the residuals ‖A v - λ v‖."""
+
+    values: Floats
+    vectors: Floats
+    residuals: Floats
+
 
 # No matrix here has a larger eigenvalue.
 NORM_BOUND = 2.0

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy import sparse
 
-from graphspec.arrays import Bools, Floats, Ints
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
 from graphspec.points.copies import Copies
 from graphspec.points.links import neighbor_adjacency, pair_adjacency
 from graphspec.points.neighbors import Neighbors
 from graphspec.points.space import Space
 from graphspec.points.weights import SCALE_NEIGHBOR, locally_scaled, positive
+from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.threads import parallel_map, row_chunks
 
 # Fewer make the density too noisy to follow; more cost time and gain nothing.

@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from graphspec.arrays import Floats, Ints
-from graphspec.errors import InputError
 from graphspec.points.blocked import blocked_search
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.errors import InputError
 from graphspec.runtime.seeding import generator
 from graphspec.runtime.threads import parallel_map, row_chunks
 

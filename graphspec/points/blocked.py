@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphspec.arrays import Floats, Ints
+from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.kernels import inlined, kernel
 from graphspec.runtime.seeding import generator
 from graphspec.runtime.threads import parallel_map, row_chunks

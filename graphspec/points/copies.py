@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphspec.arrays import Floats, Ints
-from graphspec.errors import InputError
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from graphspec.arrays import Bools, Floats, Ints
-from graphspec.errors import InputError
 from graphspec.points.dbscan_scan import cluster_by_scan
 from graphspec.points.dbscan_tree import Tree
 from graphspec.points.neighbors import nearest_neighbors
 from graphspec.points.radius import Radius
+from graphspec.runtime.arrays import Bools, Floats, Ints
+from graphspec.runtime.errors import InputError
 from graphspec.runtime.seeding import generator
 from graphspec.runtime.threads import row_chunks
 

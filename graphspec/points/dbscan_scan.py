@@ -10,8 +10,8 @@ from itertools import combinations_with_replacement, islice
 import numpy as np
 from scipy import sparse
 
-from graphspec.arrays import Bools, Floats, Ints
 from graphspec.points.radius import Radius
+from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.progress import stage
 from graphspec.runtime.threads import parallel_map, row_chunks
 

@@ -9,8 +9,8 @@ from functools import partial
 
 import numpy as np
 
-from graphspec.arrays import Bools, Floats, Ints
 from graphspec.points.radius import Radius
+from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.kernels import inlined, kernel
 from graphspec.runtime.threads import parallel_map, row_chunks
 

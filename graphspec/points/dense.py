@@ -6,13 +6,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from graphspec.arrays import Floats, Ints
-from graphspec.errors import InputError
 from graphspec.points.distances import SYMMETRY_TOLERANCE
 from graphspec.points.links import SAMPLE_ROWS, matrix_blocks
-from graphspec.runtime.memory import require_memory
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.limits import require_memory
+from graphspec.runtime.messages import counted
 from graphspec.runtime.threads import row_chunks
-from graphspec.wording import counted
 
 # A user's similarity: from a rows and b rows to an a × b matrix.
 Kernel: TypeAlias = Callable[[Floats, Floats], Any]

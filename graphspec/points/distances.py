@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphspec.arrays import Floats
-from graphspec.errors import InputError, check_choice
+from graphspec.runtime.arrays import Floats
+from graphspec.runtime.errors import InputError, check_choice
 
 METRICS = ("euclidean", "manhattan", "minkowski", "cosine", "precomputed")
 # Rounding in a caller's distance matrix, relative to its largest entry.

@@ -9,8 +9,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from graphspec.arrays import Floats, Ints
-from graphspec.errors import InputError
 from graphspec.points.dense import apply_kernel, full_adjacency, kernel_weights
 from graphspec.points.distances import unit_rows
 from graphspec.points.links import neighbor_adjacency, pair_adjacency, pairs_within
@@ -23,6 +21,8 @@ from graphspec.points.weights import (
     locally_scaled,
     typical_scales,
 )
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.errors import InputError
 
 Built: TypeAlias = tuple[sparse.csr_array, str]
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from graphspec.arrays import Bools, Floats, Ints
 from graphspec.points.neighbors import nearest_neighbors
+from graphspec.runtime.arrays import Bools, Floats, Ints
 
 # The points that stand for all groups together; each group has at least one among them.
 _SAMPLE = 3000

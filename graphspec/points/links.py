@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from graphspec.arrays import Floats, Ints
 from graphspec.points.neighbors import TREE_DIMENSIONS
 from graphspec.points.space import Space
-from graphspec.runtime.memory import require_memory
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.limits import require_memory
 from graphspec.runtime.threads import parallel_map, row_chunks
 
 # A pair, its distance and its weight, and then both directions of it in the matrix.

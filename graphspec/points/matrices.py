@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from graphspec.arrays import Floats
-from graphspec.errors import InputError
-from graphspec.graph.convert import is_instance
+from graphspec.io.objects.convert import is_instance
 from graphspec.points.distances import SYMMETRY_TOLERANCE
 from graphspec.points.table import PointTable, as_points
+from graphspec.runtime.arrays import Floats
+from graphspec.runtime.errors import InputError
 
 
 def as_square_table(matrix: Any, id_column: Hashable | None, *, distances: bool) -> PointTable:

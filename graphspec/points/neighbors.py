@@ -7,11 +7,11 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from graphspec.arrays import Floats, Ints
-from graphspec.errors import InputError, check_choice
 from graphspec.points.copies import find_copies
 from graphspec.points.distances import Metric
-from graphspec.runtime.memory import require_memory
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.errors import InputError, check_choice
+from graphspec.runtime.limits import require_memory
 from graphspec.runtime.threads import parallel_map, row_chunks
 
 SEARCHES = ("auto", "exact", "approximate")

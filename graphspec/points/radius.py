@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphspec.arrays import Floats
 from graphspec.points.distances import Metric
+from graphspec.runtime.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from numbers import Real
 
-from graphspec.errors import InputError, check_choice, check_count
 from graphspec.points.dense import Kernel
+from graphspec.runtime.errors import InputError, check_choice, check_count
 
 _WIDTH = ("sigma", "gamma")
 _OPTIONS = {

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from graphspec.arrays import Floats
-from graphspec.errors import InputError
 from graphspec.points.scaling import is_axis
-from graphspec.wording import counted
+from graphspec.runtime.arrays import Floats
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import counted
 
 if TYPE_CHECKING:
     import pandas as pd

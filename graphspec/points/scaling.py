@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphspec.arrays import Floats
+from graphspec.runtime.arrays import Floats
 
 # A column ten times as wide as another counts a hundred times as much in a squared distance.
 SCALE_RATIO = 10.0

@@ -6,8 +6,7 @@ from typing import Any
 
 from scipy import sparse
 
-from graphspec.errors import InputError, check_choice, check_count
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
 from graphspec.points import kinds
 from graphspec.points.adaptive import AdaptiveGraph, adaptive_graph
 from graphspec.points.dense import Kernel, check_kernel
@@ -17,6 +16,7 @@ from graphspec.points.neighbors import SEARCHES
 from graphspec.points.recipe import KINDS, WEIGHTS, Recipe
 from graphspec.points.space import Space
 from graphspec.points.table import PointTable, as_points
+from graphspec.runtime.errors import InputError, check_choice, check_count
 from graphspec.runtime.progress import stage
 from graphspec.runtime.threads import using_threads
 

@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from graphspec.arrays import Floats, Ints
 from graphspec.points.copies import Copies, find_copies
 from graphspec.points.distances import Metric
 from graphspec.points.neighbors import Neighbors, nearest_neighbors
+from graphspec.runtime.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

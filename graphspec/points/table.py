@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from graphspec.arrays import Floats
-from graphspec.errors import InputError
-from graphspec.graph.convert import is_instance
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
+from graphspec.io.objects.convert import is_instance
 from graphspec.points.roles import Roles, assign_roles, listing
 from graphspec.points.scaling import choose_scaling
-from graphspec.runtime.memory import require_memory
-from graphspec.wording import counted
+from graphspec.runtime.arrays import Floats
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.limits import require_memory
+from graphspec.runtime.messages import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from graphspec.arrays import Bools, Floats, Ints
 from graphspec.points.neighbors import nearest_neighbors
 from graphspec.points.radius import Radius
+from graphspec.runtime.arrays import Bools, Floats, Ints
 
 VOTERS = 10
 # The distance to this neighbour is a point's spacing; nearer ones vary too much by chance.

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from graphspec.arrays import Floats
 from graphspec.points.space import Space
+from graphspec.runtime.arrays import Floats
 
 # Zelnik-Manor and Perona take a point's scale from its seventh neighbour.
 SCALE_NEIGHBOR = 7

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 if TYPE_CHECKING:
     import numpy as np
 
-    from graphspec.analysis.choice import KChoice
-    from graphspec.analysis.clustering import Clustering
-    from graphspec.analysis.comparison import Compared
-    from graphspec.analysis.result import Analysis
+    from graphspec.analysis.analyze import Analysis
+    from graphspec.analysis.compare import Compared
+    from graphspec.clustering.choice import KChoice
+    from graphspec.clustering.cluster import Clustering
     from graphspec.graph.components import Components
-    from graphspec.graph.core import Graph
-    from graphspec.partition.score import Score
+    from graphspec.graph.graph import Graph
+    from graphspec.measures.score import Score
     from graphspec.spectral.multiplicity import Multiplicity
     from graphspec.spectral.spectrum import Spectrum
 

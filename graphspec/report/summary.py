@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from graphspec.report.text_layout import number
-from graphspec.wording import counted
+from graphspec.runtime.messages import counted
 
 if TYPE_CHECKING:
-    from graphspec.analysis.result import Analysis
+    from graphspec.analysis.analyze import Analysis
 
 
 def summary(analysis: Analysis) -> list[str]:

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from graphspec.report.text_comparison import comparison_text
 from graphspec.report.text_layout import fields, listed, number, sections, table
-from graphspec.wording import counted
+from graphspec.runtime.messages import counted
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from graphspec.analysis.choice import KChoice
-    from graphspec.analysis.clustering import Clustering
-    from graphspec.analysis.landmarks import PointClustering
-    from graphspec.analysis.result import Analysis
+    from graphspec.analysis.analyze import Analysis
+    from graphspec.clustering.choice import KChoice
+    from graphspec.clustering.cluster import Clustering
     from graphspec.graph.components import Components
-    from graphspec.graph.core import Graph
-    from graphspec.partition.score import Score
+    from graphspec.graph.graph import Graph
+    from graphspec.measures.score import Score
+    from graphspec.points.landmarks import PointClustering
     from graphspec.spectral.multiplicity import Multiplicity
     from graphspec.spectral.spectrum import Spectrum
 

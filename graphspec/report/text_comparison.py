@@ -9,8 +9,8 @@ import numpy as np
 from graphspec.report.text_layout import MAX_ROWS, WIDTH, fields, number, sections, table
 
 if TYPE_CHECKING:
-    from graphspec.analysis.comparison import Compared, Comparison
-    from graphspec.partition.score import Score
+    from graphspec.analysis.compare import Compared, Comparison
+    from graphspec.measures.score import Score
 
 
 def comparison_text(comparison: Comparison) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import TypeGuard
 
-from graphspec.wording import printable
+from graphspec.runtime.messages import printable
 
 WIDTH = 100
 LABEL_WIDTH = 14

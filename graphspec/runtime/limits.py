@@ -1,9 +1,11 @@
-"""The processors and memory that this process may use, a container's limits included."""
+"""The processors and memory that this process may use, and the refusal of work that cannot fit."""
 
 import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
+
+from graphspec.runtime.errors import InputError
 
 CGROUP_ROOT = Path("/sys/fs/cgroup")
 CGROUP_MEMBERSHIP = Path("/proc/self/cgroup")
@@ -57,3 +59,22 @@ def _numbers(*files: Path) -> list[int]:
     except OSError:
         return []
     return [int(word) for word in words] if all(map(str.isdigit, words)) else []
+
+
+# Requests this small are granted without asking the system, which costs an import.
+_ALWAYS_FITS = 64 * 2**20
+
+
+def require_memory(n_bytes: float, what: str, remedy: str) -> None:
+    """Raise InputError, as ``what: needs ...; remedy``, unless ``n_bytes`` can be allocated."""
+    if n_bytes > _ALWAYS_FITS and n_bytes > (free := usable_memory()):
+        raise InputError(
+            f"{what}: needs {_in_units(n_bytes)} of memory and {_in_units(free)} is free; {remedy}"
+        )
+
+
+def _in_units(n_bytes: float) -> str:
+    for unit, size in (("TB", 1e12), ("GB", 1e9)):
+        if n_bytes >= size:
+            return f"{n_bytes / size:,.1f} {unit}"
+    return f"{n_bytes / 1e6:.0f} MB"

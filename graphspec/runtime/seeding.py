@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from graphspec.errors import check_count
+from graphspec.runtime.errors import check_count
 
 # Any number would do that a user is unlikely to pick.
 _OWN_STREAM = int.from_bytes(b"graphspec")

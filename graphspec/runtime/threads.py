@@ -17,7 +17,7 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from graphspec.errors import check_count
+from graphspec.runtime.errors import check_count
 from graphspec.runtime.limits import usable_cpus
 
 Item = TypeVar("Item")

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.arrays import Floats
-from graphspec.errors import check_count
 from graphspec.graph.components import components as find_components
-from graphspec.graph.convert import as_graph
-from graphspec.graph.core import Graph
-from graphspec.linalg.nullspace import near_null_space
+from graphspec.graph.graph import Graph
+from graphspec.io.objects.convert import as_graph
+from graphspec.linalg.dense import near_null_space
+from graphspec.runtime.arrays import Floats
 from graphspec.runtime.display import Displayable
+from graphspec.runtime.errors import check_count
+from graphspec.runtime.messages import counted
 from graphspec.runtime.progress import stage
 from graphspec.runtime.threads import using_threads
-from graphspec.spectral.laplacians import laplacian
+from graphspec.spectral.operator import laplacian
 from graphspec.spectral.spectrum import Spectrum, nonzero_spectrum
-from graphspec.wording import counted
 
 # What counts as zero, whatever the graph's size. A path of a million nodes has λ₂ = 4.9e-12.
 ZERO = 100 * float(np.finfo(np.float64).eps)

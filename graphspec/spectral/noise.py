@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from graphspec.arrays import Floats
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
+from graphspec.runtime.arrays import Floats
 
 # The noise is taken this much wider than the formula says, for chance clumps in sparse graphs,
 _SLACK = 0.03

@@ -9,9 +9,9 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 import graphspec as gs
-from graphspec.partition.beliefs import move_by_belief
-from graphspec.partition.methods import METHODS
-from graphspec.spectral.similarity import OPERATORS
+from graphspec.clustering.methods.textbook import METHODS
+from graphspec.clustering.refine.beliefs import move_by_belief
+from graphspec.spectral.spectrum import OPERATORS
 
 HOW = [*({"method": name} for name in METHODS), *({"operator": name} for name in OPERATORS)]
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import graphspec as gs
-from graphspec.graph.edges import from_edges
+from graphspec.graph.edge_list import from_edges
 
 
 def build(edges, n=4, weighted=False, **options):

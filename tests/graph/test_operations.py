@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import graphspec as gs
-from graphspec.graph.edges import from_edges
+from graphspec.graph.edge_list import from_edges
 from graphspec.graph.traversal import LARGE_MATRIX
 
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from linalg.awkward import SHAPES, awkward_graph, dense_laplacian
 
 import graphspec as gs
-from graphspec.linalg import lobpcg, power, solve
 from graphspec.linalg.problem import Stalled
-from graphspec.spectral import eigenpairs
-from graphspec.spectral.eigenpairs import smallest_eigenpairs
+from graphspec.linalg.solvers import lobpcg, power, solve
+from graphspec.spectral import spectra as eigenpairs
+from graphspec.spectral.spectra import smallest_eigenpairs
 
 
 @pytest.fixture(autouse=True)
@@ -80,7 +80,7 @@ def test_factorization_takes_over_from_a_stalled_multigrid(monkeypatch, shape):
 
 
 def test_an_underestimated_top_of_the_spectrum_is_noticed(monkeypatch):
-    from graphspec.linalg import chebyshev
+    from graphspec.linalg.solvers import chebyshev
 
     monkeypatch.setattr(chebyshev, "top_of_spectrum", lambda *_: 1.3)
     assert_right(gs.erdos_renyi(900, 0.02, seed=1).adjacency, 20)

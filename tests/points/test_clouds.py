@@ -10,8 +10,8 @@ from sklearn import datasets
 from sklearn.metrics import adjusted_rand_score as ari
 
 import graphspec as gs
-from graphspec.partition.cloud import CloudAuto
-from graphspec.spectral import cloud_pairs
+from graphspec.points import contraction as cloud_pairs
+from graphspec.points.method import CloudAuto
 
 METHODS = ["auto", "ncut", "ratiocut", "njw"]
 TRIANGLE = [(0, 0), (12, 0), (6, 10)]

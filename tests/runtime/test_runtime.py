@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import graphspec as gs
 from graphspec.runtime import limits
 from graphspec.runtime.kernels import LARGE_ARRAY, Kernel
-from graphspec.runtime.memory import require_memory
+from graphspec.runtime.limits import require_memory
 from graphspec.runtime.progress import reporting, stage
 from graphspec.runtime.threads import parallel_map, thread_count, using_threads
 

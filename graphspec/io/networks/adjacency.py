@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from graphspec.arrays import object_array
-from graphspec.errors import InputError
-from graphspec.graph.headers import (
+from graphspec.graph.merging import SAME_WEIGHT
+from graphspec.io.headers import (
     is_missing,
     is_number,
     is_numeric,
@@ -14,7 +13,6 @@ from graphspec.graph.headers import (
     says_edges,
     simplified,
 )
-from graphspec.graph.merging import SAME_WEIGHT
 from graphspec.io.listing import Listing
 from graphspec.io.naming import numbered_names
 from graphspec.io.options import ReadOptions
@@ -22,6 +20,8 @@ from graphspec.io.tables.numbers import parse_numbers
 from graphspec.io.tables.rows import Row
 from graphspec.io.tables.table import Table, as_list
 from graphspec.io.tables.text import TextTable
+from graphspec.runtime.arrays import object_array
+from graphspec.runtime.errors import InputError
 
 # A square table this narrow can also be an edge list: source, target, weight and time.
 _NARROW = 4

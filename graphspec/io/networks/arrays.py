@@ -10,13 +10,13 @@ from typing import IO, Any
 import numpy as np
 from scipy import sparse
 
-from graphspec.errors import InputError
 from graphspec.io.listing import Listing
 from graphspec.io.naming import check_declared_nodes, numbered_names
 from graphspec.io.networks.adjacency import refuse_measurements
 from graphspec.io.networks.lines import refuse_named_weight
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import Source, check_archive, damaged
+from graphspec.runtime.errors import InputError
 
 NPY_SIGNATURE = b"\x93NUMPY"
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from graphspec.graph.headers import is_missing, is_number, named_ends, shared_stem, simplified
+from graphspec.io.headers import is_missing, is_number, named_ends, shared_stem, simplified
 from graphspec.io.listing import Listing
 from graphspec.io.tables.heading import words_above_numbers
 from graphspec.io.tables.rows import Row

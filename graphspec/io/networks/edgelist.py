@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphspec.errors import InputError
-from graphspec.graph.columns import POINTS_OR_EDGES, EdgeColumns, choose_columns, spare_weights
-from graphspec.graph.headers import simplified
+from graphspec.io.columns import POINTS_OR_EDGES, EdgeColumns, choose_columns, spare_weights
+from graphspec.io.headers import simplified
 from graphspec.io.listing import IGNORE_WEIGHTS, Listing, settle_direction
 from graphspec.io.naming import number_nodes, two_mode_nodes
 from graphspec.io.networks.adjacency import is_matrix, read_matrix
@@ -17,7 +16,8 @@ from graphspec.io.source import Source
 from graphspec.io.tables.numbers import parse_numbers
 from graphspec.io.tables.table import Column, Table, as_list, open_table
 from graphspec.io.tables.text import TextTable
-from graphspec.wording import counted
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import counted
 
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
 _ARC = {"directed": True, "undirected": False}

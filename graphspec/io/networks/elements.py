@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.arrays import Floats, Ints, attribute_array, object_array
-from graphspec.errors import InputError
-from graphspec.graph.columns import spare_weights
-from graphspec.graph.headers import is_missing, is_number, quoted_list
+from graphspec.io.columns import spare_weights
+from graphspec.io.headers import is_missing, is_number, quoted_list
 from graphspec.io.listing import IGNORE_WEIGHTS, Listing, settle_direction
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import Source
 from graphspec.io.tables.numbers import parse_numbers, typed_values
-from graphspec.runtime.memory import require_memory
-from graphspec.wording import counted
+from graphspec.runtime.arrays import Floats, Ints, attribute_array, object_array
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.limits import require_memory
+from graphspec.runtime.messages import counted
 
 # No drawing program nests groups nearly this deep.
 MAX_DEPTH = 200

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from html import unescape
 from typing import NoReturn
 
-from graphspec.errors import InputError
 from graphspec.io.listing import Listing
 from graphspec.io.networks.elements import MAX_DEPTH, Attribute, Elements
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import Source, as_utf8
+from graphspec.runtime.errors import InputError
 
 _GAP = r"(?:\s++|#[^\r\n]*+)*+"
 # The standard has no backslash escapes, but Gephi and Cytoscape write \" for a quotation mark.

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from graphspec.errors import InputError
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import Source
+from graphspec.runtime.errors import InputError
 
 _MAX_DIGITS = 30
 

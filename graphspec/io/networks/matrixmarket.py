@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from graphspec.arrays import Floats, Ints
-from graphspec.errors import InputError
 from graphspec.io.listing import IGNORE_WEIGHTS, Listing
 from graphspec.io.naming import check_declared_nodes, numbered_names, two_mode_nodes
 from graphspec.io.networks.lines import out_of_range, refuse_named_weight, whole_number
@@ -14,7 +12,9 @@ from graphspec.io.tables.numbers import parse_numbers
 from graphspec.io.tables.rows import BLANKS, Dialect
 from graphspec.io.tables.table import Column
 from graphspec.io.tables.text import TextTable
-from graphspec.wording import counted
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import counted
 
 _VALUES_PER_ENTRY = {"pattern": 0, "real": 1, "double": 1, "integer": 1, "complex": 2}
 _SYMMETRIES = ("general", "symmetric", "skew-symmetric", "hermitian")

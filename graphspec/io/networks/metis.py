@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from graphspec.errors import InputError
 from graphspec.io.listing import Listing
 from graphspec.io.naming import check_declared_nodes, numbered_names
 from graphspec.io.networks.lines import (
@@ -16,7 +15,8 @@ from graphspec.io.networks.lines import (
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import Source, as_utf8
 from graphspec.io.tables.numbers import parse_numbers
-from graphspec.wording import counted
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import counted
 
 _HEADER = re.compile(r"\d{1,25}\s+\d{1,25}(\s+[01]{1,3}(\s+\d{1,3})?)?", re.ASCII)
 

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from graphspec.arrays import object_array
-from graphspec.errors import InputError
-from graphspec.graph.headers import named_ends
+from graphspec.io.headers import named_ends
 from graphspec.io.listing import Listing
 from graphspec.io.networks.lines import content_lines, refuse_named_weight
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import Source, as_utf8
 from graphspec.io.tables.rows import BLANKS, is_plain_comment, split_line
+from graphspec.runtime.arrays import object_array
+from graphspec.runtime.errors import InputError
 
 
 def read_sif(source: Source, options: ReadOptions) -> Listing:

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from graphspec.arrays import object_array
-from graphspec.errors import InputError
-from graphspec.graph.headers import is_number
+from graphspec.io.headers import is_number
 from graphspec.io.listing import IGNORE_WEIGHTS, Listing, settle_direction
 from graphspec.io.naming import check_declared_nodes, numbered_names
 from graphspec.io.networks.lines import content_lines, node_row, refuse_named_weight, whole_number
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import Source, as_utf8
 from graphspec.io.tables.numbers import parse_numbers, typed_values
-from graphspec.wording import counted
+from graphspec.runtime.arrays import object_array
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import counted
 
 Lines = list[tuple[str, str]]
 

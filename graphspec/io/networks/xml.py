@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import NoReturn
 from xml.parsers import expat
 
-from graphspec.errors import InputError
 from graphspec.io.networks.elements import MAX_DEPTH
 from graphspec.io.source import Source, as_utf8
+from graphspec.runtime.errors import InputError
 from graphspec.runtime.progress import stage
 
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']((?!utf)[\w.-]+)""", re.IGNORECASE)

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from graphspec.errors import InputError
-from graphspec.graph.headers import is_number
+from graphspec.io.headers import is_number
 from graphspec.io.tables.rows import BLANKS, QUOTED
+from graphspec.runtime.errors import InputError
 
 # On a tie the earlier wins: commas are common inside cells, tabs are not.
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "pipe", BLANKS: "space"}

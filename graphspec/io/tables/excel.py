@@ -10,10 +10,10 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from graphspec.errors import InputError
-from graphspec.graph.headers import quoted_list, simplified
+from graphspec.io.headers import quoted_list, simplified
 from graphspec.io.source import Source, damaged
-from graphspec.runtime.memory import require_memory
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.limits import require_memory
 
 # The parser holds a sheet as a full rectangle, however few of its cells are filled.
 _BYTES_PER_CELL = 32

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TypeAlias
 
-from graphspec.graph.headers import is_missing, is_number, is_numeric, named_ends, simplified
+from graphspec.io.headers import is_missing, is_number, is_numeric, named_ends, simplified
 from graphspec.io.tables.rows import BLANKS, Row, is_marked, split_line
 
 # Whether a row is the header of the rows below it, by what the table is known to hold.

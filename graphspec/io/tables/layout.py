@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from graphspec.errors import InputError
-from graphspec.graph.frames import SAMPLE_ROWS
-from graphspec.graph.headers import is_number, is_numeric
+from graphspec.io.headers import is_number, is_numeric
+from graphspec.io.objects.frames import SAMPLE_ROWS
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import Source
 from graphspec.io.tables.delimiters import find_delimiter, parse_delimiter
@@ -31,7 +30,8 @@ from graphspec.io.tables.rows import (
     is_plain_comment,
     split_rows,
 )
-from graphspec.wording import counted
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import counted
 
 _SAMPLE_CHARACTERS = 200_000
 _OWN_HEADER = re.compile(r"(?:source|node)([,\t])\w+(?:\1|\s*$)")

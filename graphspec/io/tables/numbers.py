@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.arrays import Floats, attribute_array, object_array
-from graphspec.errors import InputError
-from graphspec.graph.headers import is_missing, is_number
+from graphspec.io.headers import is_missing, is_number
+from graphspec.runtime.arrays import Floats, attribute_array, object_array
+from graphspec.runtime.errors import InputError
 from graphspec.runtime.threads import parallel_map
 
 _GROUPED = {

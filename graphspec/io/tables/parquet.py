@@ -6,10 +6,10 @@ from contextlib import contextmanager
 import pyarrow as pa
 from pyarrow import parquet
 
-from graphspec.graph.frames import SAMPLE_ROWS
+from graphspec.io.objects.frames import SAMPLE_ROWS
 from graphspec.io.source import Source, damaged
 from graphspec.io.tables.rows import Row
-from graphspec.runtime.memory import require_memory
+from graphspec.runtime.limits import require_memory
 
 # A value as it is read, and again as it is used.
 _BYTES_PER_CELL = 16

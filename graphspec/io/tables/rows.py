@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TypeAlias
 
-from graphspec.graph.headers import is_number
 from graphspec.io.escaping import unguard_formula
+from graphspec.io.headers import is_number
 
 Row: TypeAlias = list[str]
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
 from typing import Any
 
-from graphspec.errors import InputError
 from graphspec.io.source import Source, text_lines
 from graphspec.io.tables.delimiters import DELIMITERS
 from graphspec.io.tables.layout import Layout
 from graphspec.io.tables.numbers import thousands_notes
 from graphspec.io.tables.rows import BLANKS, MAX_QUOTED, BrokenRow, Row, split_rows
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import counted
 from graphspec.runtime.progress import stage
 from graphspec.runtime.threads import parallel_map
-from graphspec.wording import counted
 
 # Below this size, Python has split the rows before Arrow would have been imported.
 SMALL_TEXT = 100_000

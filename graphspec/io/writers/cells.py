@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.errors import InputError
-from graphspec.graph.convert import is_instance
+from graphspec.io.objects.convert import is_instance
+from graphspec.runtime.errors import InputError
 
 # Output is made and written this many rows at a time, which bounds memory and answers Ctrl-C.
 ROWS_PER_PIECE = 50_000

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from graphspec.arrays import Floats, Ints
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
 from graphspec.io.writers.cells import ROWS_PER_PIECE, node_texts, weight_texts
 from graphspec.io.writers.tables import parquet_table, quoted
+from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.threads import row_chunks
 
 _COLUMNS = ("source", "target", "weight")

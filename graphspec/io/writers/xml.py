@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
 from graphspec.io.escaping import xml_text
 from graphspec.io.keyed import free_name
 from graphspec.io.writers.cells import (

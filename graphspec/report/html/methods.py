@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from graphspec.analysis.options import method_named
+from graphspec.clustering.settings import method_named
 from graphspec.report.html.render import LONGEST_SENTENCE, clipped
 from graphspec.report.text_layout import number
-from graphspec.spectral.similarity import TITLES
-from graphspec.wording import counted
+from graphspec.runtime.messages import counted
+from graphspec.spectral.spectrum import OPERATOR_TITLES
 
 if TYPE_CHECKING:
-    from graphspec.analysis.result import Analysis
+    from graphspec.analysis.analyze import Analysis
 
 _ASSIGNMENTS = {
     "kmeans": "k-means",
@@ -84,7 +84,7 @@ def _clusters(analysis: Analysis) -> str:
     method = method_named(settings["method"], analysis.graph)
     embedding = method.description
     if operator := settings["operator"]:
-        title = in_a_sentence(TITLES[operator])
+        title = in_a_sentence(OPERATOR_TITLES[operator])
         embedding = f"The coordinates were the k leading eigenvectors of the {title}."
     assign = settings["assign"]
     step = _ASSIGNMENTS[assign] if isinstance(assign, str) else repr(assign)

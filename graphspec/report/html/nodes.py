@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from graphspec.analysis.tables import Columns, Tables, with_nodes
-from graphspec.arrays import Ints
 from graphspec.report.html.render import clipped
+from graphspec.runtime.arrays import Ints
 
 MOST_ATTRIBUTES = 30
 # More would fit if the rows repeat, but a browser would take seconds over each search.

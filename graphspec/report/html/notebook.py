@@ -7,25 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.analysis.choice import KChoice
-from graphspec.analysis.clustering import Clustering
-from graphspec.analysis.compared import Comparison
-from graphspec.analysis.density import DensityClustering
-from graphspec.analysis.embedding import Embedding
-from graphspec.analysis.landmarks import PointClustering
-from graphspec.analysis.result import Analysis
+from graphspec.analysis.analyze import Analysis
+from graphspec.analysis.compare import Comparison
 from graphspec.analysis.stability import Stability
 from graphspec.analysis.tables import cluster_columns
-from graphspec.graph.core import Graph
-from graphspec.partition.score import Score
+from graphspec.clustering.choice import KChoice
+from graphspec.clustering.cluster import Clustering
+from graphspec.clustering.embedding import Embedding
+from graphspec.graph.graph import Graph
+from graphspec.measures.score import Score
+from graphspec.points.density import DensityClustering
+from graphspec.points.landmarks import PointClustering
 from graphspec.report.html.render import render
 from graphspec.report.html.tables import TITLES, as_table, candidate_columns, enrichment_columns
 from graphspec.report.summary import summary
 from graphspec.report.text import eigenvalue_texts, graph_field
 from graphspec.report.text_layout import listed, number
+from graphspec.runtime.messages import counted
 from graphspec.spectral.multiplicity import Multiplicity
 from graphspec.spectral.spectrum import Spectrum
-from graphspec.wording import counted
 
 ROWS = 20
 

@@ -11,14 +11,13 @@ from typing import Any
 
 from markupsafe import Markup
 
-from graphspec.analysis.choice import Candidate
-from graphspec.analysis.compared import Compared
-from graphspec.analysis.result import Analysis
+from graphspec.analysis.analyze import Analysis
+from graphspec.analysis.compare import Compared
 from graphspec.analysis.tables import Tables
-from graphspec.errors import InputError
+from graphspec.clustering.choice import Candidate
 from graphspec.io.output import atomic_output
-from graphspec.partition.agreement import adjusted_rand_index
-from graphspec.partition.cuts import ClusterCuts, cluster_cuts
+from graphspec.measures.agreement import adjusted_rand_index
+from graphspec.measures.cuts import ClusterCuts, cluster_cuts
 from graphspec.report.html.methods import in_a_sentence, methods_paragraph
 from graphspec.report.html.nodes import NodeData, pack_nodes
 from graphspec.report.html.pictures import NETWORK_BYTES, Picture, inline, picture
@@ -32,6 +31,7 @@ from graphspec.report.plots.network import plot_network
 from graphspec.report.summary import summary
 from graphspec.report.text import eigenvalue_texts
 from graphspec.report.text_layout import number
+from graphspec.runtime.errors import InputError
 from graphspec.runtime.progress import reporting, stage
 
 # Under the 10 MB at which mail servers commonly refuse an attachment.

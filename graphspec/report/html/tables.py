@@ -11,8 +11,8 @@ from graphspec.report.html.render import clipped
 from graphspec.report.text_layout import number
 
 if TYPE_CHECKING:
-    from graphspec.analysis.choice import KChoice
-    from graphspec.analysis.compared import Compared
+    from graphspec.analysis.compare import Compared
+    from graphspec.clustering.choice import KChoice
 
 MOST_ROWS = 200
 TITLES = {

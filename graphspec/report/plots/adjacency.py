@@ -8,11 +8,11 @@ from matplotlib.collections import PatchCollection
 from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.patches import Rectangle
 
-from graphspec.arrays import Floats, Ints
 from graphspec.graph.components import components
-from graphspec.graph.convert import require_local
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
+from graphspec.io.objects.convert import require_local
 from graphspec.report.plots import style
+from graphspec.runtime.arrays import Floats, Ints
 
 CELLS = 300  # along a side: about a point each, the finest that print shows
 SHADED_SPAN = 1e4  # kernel weights fall towards 0 and would leave one shade for all the rest

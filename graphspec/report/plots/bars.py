@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from graphspec.arrays import Floats
 from graphspec.report.plots import style
-from graphspec.wording import counted
+from graphspec.runtime.arrays import Floats
+from graphspec.runtime.messages import counted
 
 if TYPE_CHECKING:
     from graphspec.analysis.stability import Stability
-    from graphspec.partition.refinement import Refinement
-    from graphspec.partition.score import Score
+    from graphspec.clustering.refine.lower_cut import Refinement
+    from graphspec.measures.score import Score
 
 BARS = 50
 LETTERS_ACROSS = 90  # of small text, along the x axis

@@ -8,18 +8,18 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from graphspec.analysis.choice import KChoice, choose_k
-from graphspec.analysis.clustering import Clustering
-from graphspec.analysis.compared import Comparison
-from graphspec.analysis.density import DensityClustering
-from graphspec.analysis.embedding import Embedding, embed
-from graphspec.analysis.landmarks import PointClustering
-from graphspec.analysis.result import Analysis
+from graphspec.analysis.analyze import Analysis
+from graphspec.analysis.compare import Comparison
 from graphspec.analysis.stability import Stability
+from graphspec.clustering.choice import KChoice, choose_k
+from graphspec.clustering.cluster import Clustering
+from graphspec.clustering.embedding import Embedding, embed
+from graphspec.clustering.refine.lower_cut import Refinement
 from graphspec.graph.components import Components, components
-from graphspec.graph.convert import as_graph
-from graphspec.partition.refinement import Refinement
-from graphspec.partition.score import Score
+from graphspec.io.objects.convert import as_graph
+from graphspec.measures.score import Score
+from graphspec.points.density import DensityClustering
+from graphspec.points.landmarks import PointClustering
 from graphspec.report.plots import style
 from graphspec.report.plots.adjacency import plot_adjacency
 from graphspec.report.plots.bars import plot_conductance, plot_refinement, plot_stability

@@ -7,11 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PatchCollection
 from matplotlib.patches import Circle
 
-from graphspec.arrays import Floats, Ints
-from graphspec.errors import InputError
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
 from graphspec.report.plots import style
-from graphspec.wording import counted
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import counted
 
 DISCS = 60
 LINKS_PER_DISC = 3

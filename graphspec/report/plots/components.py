@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from graphspec.report.plots import style
-from graphspec.wording import counted
+from graphspec.runtime.messages import counted
 
 if TYPE_CHECKING:
     from graphspec.graph.components import Components

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from graphspec.arrays import Ints
 from graphspec.report.plots import style
+from graphspec.runtime.arrays import Ints
 
 if TYPE_CHECKING:
-    from graphspec.analysis.compared import Compared
+    from graphspec.analysis.compare import Compared
 
 CLUSTERS, GROUPS = 40, 30  # as many as have room for their names
 COUNTS_UP_TO = 18  # cells along a side that still have room for a count

@@ -10,15 +10,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.gridspec import GridSpec, GridSpecBase
 
-from graphspec.analysis.clustering import cluster
-from graphspec.arrays import Floats
-from graphspec.partition.assignment import ANY_K
-from graphspec.partition.bounds import lower_bounds
+from graphspec.clustering.assign.rows import ANY_K
+from graphspec.clustering.cluster import cluster
+from graphspec.measures.score import lower_bounds
 from graphspec.report.plots import style
+from graphspec.runtime.arrays import Floats
 
 if TYPE_CHECKING:
-    from graphspec.analysis.clustering import Clustering
-    from graphspec.partition.score import Score
+    from graphspec.clustering.cluster import Clustering
+    from graphspec.measures.score import Score
 
 # Up to here the values of k between the candidates are clustered too, in about a second.
 FILLED_EDGES, FILLED_K = 20_000, 16

@@ -7,12 +7,12 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from graphspec.errors import InputError
 from graphspec.io.output import atomic_output
 from graphspec.report.plots.catalog import drawings_of
 from graphspec.report.plots.drawing import Drawing
 from graphspec.report.plots.export import as_bytes
 from graphspec.report.plots.kinds import check_plot_path
+from graphspec.runtime.errors import InputError
 
 
 def plot(result: Any, kind: str | None = None, *, ax: Axes | None = None) -> Axes:

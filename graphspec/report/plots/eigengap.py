@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from graphspec.arrays import Floats
 from graphspec.report.plots import style
 from graphspec.report.plots.spectrum import draw_values, leading_zeros
+from graphspec.runtime.arrays import Floats
 
 if TYPE_CHECKING:
-    from graphspec.analysis.choice import KChoice
+    from graphspec.clustering.choice import KChoice
 
 DIGIT_WIDTH = 6.5  # points
 LABEL_LETTERS = 40  # that fit along the y axis

@@ -8,13 +8,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy.cluster.hierarchy import leaves_list, linkage
 
-from graphspec.arrays import Floats, Ints
 from graphspec.report.plots import style
 from graphspec.report.plots.scatter import NUMBERED_UP_TO, in_the_plane, scatter_clusters
-from graphspec.wording import counted
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.messages import counted
 
 if TYPE_CHECKING:
-    from graphspec.analysis.embedding import Embedding
+    from graphspec.clustering.embedding import Embedding
 
 
 def plot_embedding(

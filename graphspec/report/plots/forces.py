@@ -10,8 +10,8 @@ from scipy import fft
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial import KDTree
 
-from graphspec.arrays import Floats, Ints
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
+from graphspec.runtime.arrays import Floats, Ints
 
 Places = NDArray[np.complex128]
 

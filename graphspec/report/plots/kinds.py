@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from graphspec.errors import InputError
+from graphspec.runtime.errors import InputError
 
 PLOT_KINDS = (
     "eigengap",

@@ -6,10 +6,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from graphspec.arrays import Floats, Ints
 from graphspec.graph.components import components
-from graphspec.graph.core import Graph
+from graphspec.graph.graph import Graph
 from graphspec.report.plots.forces import by_neighbors, by_stress, parted
+from graphspec.runtime.arrays import Floats, Ints
 
 STRESS_UP_TO = 80  # so few nodes are named, and even edge lengths leave room for that
 # Lengths are in units in which a component of n nodes is about √n across.

@@ -10,17 +10,17 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 
-from graphspec.arrays import Floats, Ints
-from graphspec.errors import InputError
-from graphspec.graph.convert import as_graph, require_local
-from graphspec.graph.core import Graph
-from graphspec.partition.labels import as_partition
+from graphspec.graph.graph import Graph
+from graphspec.graph.partition import as_partition
+from graphspec.io.objects.convert import as_graph, require_local
 from graphspec.points.table import PointTable
 from graphspec.report.plots import style
 from graphspec.report.plots.cluster_map import plot_cluster_map
 from graphspec.report.plots.layout import STRESS_UP_TO, network_layout
 from graphspec.report.plots.scatter import in_the_plane, scatter_clusters, write_apart
-from graphspec.wording import counted
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import counted
 
 LAID_OUT_UP_TO = 15_000  # nodes; a larger force-directed drawing is slow, and a hairball
 DENSE_DEGREE = 50  # more neighbours than any neighbour graph needs

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from graphspec.arrays import Floats, Ints
 from graphspec.report.plots import style
+from graphspec.runtime.arrays import Floats, Ints
 
 LEGEND_UP_TO = len(style.COLORS)  # with more clusters, numbers in the picture read better
 FEW_NODES = 200  # among so few, a number would hide a node that counts, so the key grows instead

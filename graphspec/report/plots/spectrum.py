@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from graphspec.arrays import Floats
 from graphspec.report.plots import style
 from graphspec.report.plots.scatter import in_the_plane, scatter_clusters
-from graphspec.spectral.laplacians import LAPLACIANS
-from graphspec.wording import counted
+from graphspec.runtime.arrays import Floats
+from graphspec.runtime.messages import counted
+from graphspec.spectral.operator import LAPLACIANS
 
 if TYPE_CHECKING:
     from graphspec.spectral.multiplicity import Multiplicity

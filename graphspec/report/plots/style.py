@@ -13,7 +13,7 @@ from matplotlib.colors import ListedColormap, to_hex, to_rgb
 from matplotlib.font_manager import fontManager
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from graphspec.wording import printable
+from graphspec.runtime.messages import printable
 
 # The Okabe-Ito colours, which stay apart under the common kinds of colour blindness, with
 # indigo for their black so that text can be read on top. Beyond eight, the marker and the

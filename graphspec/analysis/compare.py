@@ -1,0 +1,300 @@
+"""Our partition side by side with known groups, other partitions and Leiden's communities."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+
+from graphspec.clustering.cluster import Clustering, cluster
+from graphspec.graph.graph import Graph
+from graphspec.graph.partition import Partition, as_partition, number_by_size
+from graphspec.io.objects.convert import as_graph, require_local
+from graphspec.measures.agreement import (
+    adjusted_rand_index,
+    contingency,
+    normalized_mutual_information,
+)
+from graphspec.measures.enrichment import Enriched, enrichment
+from graphspec.measures.score import Score, score
+from graphspec.runtime.arrays import Ints, object_array
+from graphspec.runtime.display import Displayable
+from graphspec.runtime.errors import InputError, check_count
+from graphspec.runtime.limits import require_memory
+from graphspec.runtime.messages import counted
+from graphspec.runtime.progress import stage
+from graphspec.runtime.seeding import seeded_igraph
+from graphspec.runtime.threads import using_threads
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LEIDEN = "leiden"
+
+
+@dataclass(frozen=True, eq=False)
+class AtSameK:
+    """Our partition into as many clusters as the other has, and their agreement."""
+
+    score: Score
+    ari: float
+    nmi: float
+
+
+@dataclass(frozen=True, eq=False)
+class Compared:
+    """One other partition beside ours.
+
+    Attributes:
+        name: The attribute's name, "leiden", or the caller's title.
+        score: Its cuts and modularity; ``score.names`` are its values.
+        ari: Its adjusted Rand index with ours.
+        nmi: Its normalised mutual information with ours.
+        compared: The nodes that both assign, on which the agreement is measured.
+        contingency: The nodes that each of our clusters (rows) shares with each of its values.
+        ours_at_k: Ours repeated at its k; None where that cannot be done.
+        enrichment: The values that are over-represented in our clusters; empty for Leiden.
+    """
+
+    name: str
+    score: Score
+    ari: float
+    nmi: float
+    compared: int
+    contingency: sparse.csr_array = field(repr=False)
+    ours_at_k: AtSameK | None = field(repr=False)
+    enrichment: tuple[Enriched, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison(Displayable):
+    """Our partition and the others, which ``comparison[name]`` looks up."""
+
+    ours: Score
+    others: tuple[Compared, ...]
+    notes: tuple[str, ...] = ()
+
+    def __getitem__(self, name: str) -> Compared:
+        return {other.name: other for other in self.others}[name]
+
+    def columns(self) -> dict[str, np.ndarray]:
+        """The summary table. Ours at another's k follows that one, with their ARI and NMI."""
+        rows = [("ours", self.ours, np.nan, np.nan)]
+        for other in self.others:
+            rows.append((other.name, other.score, other.ari, other.nmi))
+            if (again := other.ours_at_k) and again.score is not self.ours:
+                rows.append((f"ours at the k of {other.name}", again.score, again.ari, again.nmi))
+        titles, scores, aris, nmis = zip(*rows, strict=True)
+        measures = ("k", "ratio_cut", "ncut", "modularity")
+        return {
+            "partition": object_array(titles),
+            **{name: np.array([getattr(score, name) for score in scores]) for name in measures},
+            "ari": np.array(aris),
+            "nmi": np.array(nmis),
+        }
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The summary table."""
+        import pandas as pd
+
+        return pd.DataFrame(self.columns()).infer_objects()
+
+    def contingency_table(self, name: str) -> "pd.DataFrame":
+        """The number of nodes in each of our clusters (rows) with each of the other's values."""
+        import pandas as pd
+
+        other = self[name]
+        what = f"a table of {self.ours.k:,} × {other.score.k:,} counts"
+        require_memory(8 * self.ours.k * other.score.k, what, "use the sparse .contingency")
+        return pd.DataFrame(
+            other.contingency.toarray(),
+            index=pd.Index(self.ours.names, name="cluster", tupleize_cols=False),
+            columns=pd.Index(other.score.names, name=name, tupleize_cols=False),
+        )
+
+    def enrichment_table(self, name: str) -> "pd.DataFrame":
+        """The other's values that are over-represented in our clusters, one row each."""
+        import pandas as pd
+
+        rows: list[dict[str, Any]] = [asdict(found) for found in self[name].enrichment]
+        return pd.DataFrame(rows, columns=[column.name for column in fields(Enriched)])
+
+
+# More groups than this are rarely meant as clusters, and would take as many eigenvectors.
+MAX_REPEATED_K = 200
+
+
+def compare(
+    graph: Any,
+    ours: Any = None,
+    others: Any = LEIDEN,
+    *,
+    ignore: Any = (),
+    seed: int = 0,
+    threads: int | None = None,
+) -> Comparison:
+    """Set a partition beside others: cuts, modularity, agreement and enrichment.
+
+    Args:
+        graph: Anything that ``as_graph`` takes.
+        ours: A result of ``cluster``, by default that of its defaults, or any partition. Only a
+            result of ``cluster`` can be repeated at the others' k.
+        others: "leiden", a node attribute's name, a list of such names, one partition, or a
+            mapping from titles to any of these.
+        ignore: A value, or several, that mean "not known" in the others, such as "unknown".
+        seed: Fixes Leiden's random choices, and ours if ``ours`` is left out.
+    """
+    check_count("seed", seed, 0)
+    check_local(graph, others)
+    with using_threads(threads):
+        graph = as_graph(graph)
+        partitions = check_others(graph, others, ignore)
+        comparer = _Comparer(graph, cluster(graph, seed=seed) if ours is None else ours)
+        compared = []
+        for title, partition in partitions.items():
+            with stage("Comparing"):
+                if isinstance(partition, Partition):
+                    compared.append(comparer.beside(title, partition, enrich=True))
+                else:
+                    found = as_partition(graph, leiden(graph, seed=seed))
+                    compared.append(comparer.beside(title, found, enrich=False))
+    return Comparison(comparer.ours, tuple(compared), tuple(comparer.notes))
+
+
+class _Comparer:
+    """Holds our partition, its repeats at other k, and the notes so far."""
+
+    def __init__(self, graph: Graph, ours: Any) -> None:
+        self.graph, self.ours = graph, score(graph, ours, bounds=False)
+        self.options = ours.options if isinstance(ours, Clustering) else None
+        self.repeats = {self.ours.k: self.ours}
+        self.notes: list[str] = []
+
+    def beside(self, title: str, partition: Partition, *, enrich: bool) -> Compared:
+        theirs = score(self.graph, partition, bounds=False)
+        table = contingency(self.ours.labels, theirs.labels)
+        if not table.nnz:
+            raise InputError(f"{title}: it labels no node that is in a cluster; check its values")
+        self.notes += [f"{title}: {note}" for note in partition.notes]
+        if theirs.unassigned:
+            self.notes.append(
+                f"{title}: No value for {counted(theirs.unassigned, 'node')}, left out of the "
+                "agreement and counted as outside every group in the cuts."
+            )
+        # Groups that lie wholly in components we set aside add nothing to their cuts.
+        repeat = self._repeat(title, np.count_nonzero(table.sum(axis=0)), theirs.k)
+        return Compared(
+            title,
+            theirs,
+            *_agreement(self.ours, theirs),
+            compared=int(table.sum()),
+            contingency=table,
+            ours_at_k=AtSameK(repeat, *_agreement(repeat, theirs)) if repeat else None,
+            enrichment=enrichment(table, self.ours.names, theirs.names) if enrich else (),
+        )
+
+    def _repeat(self, title: str, groups: int | np.integer, all_groups: int) -> Score | None:
+        """Our partition into as many clusters, since cut values grow with k."""
+        k = int(groups)
+        if self.options is None:
+            return None
+        if k not in self.repeats:
+            if k > MAX_REPEATED_K:
+                self.notes.append(f"{title}: {k:,} groups are too many to repeat ours at that k.")
+                return None
+            try:
+                again = cluster(self.graph, k, **self.options)
+            except InputError as error:  # a sweep or an estimator is bound to its own k
+                self.notes.append(f"{title}: Ours was not repeated at k = {k} ({error}).")
+                return None
+            self.repeats[k] = score(self.graph, again, bounds=False)
+        if k < all_groups:
+            self.notes.append(
+                f"{title}: Of its {all_groups:,} groups, the nodes that we cluster are in {k:,}, "
+                f"so ours is repeated at k = {k:,}."
+            )
+        return self.repeats[k]
+
+
+def _agreement(first: Score, second: Score) -> tuple[float, float]:
+    pair = first.labels, second.labels
+    return adjusted_rand_index(*pair), normalized_mutual_information(*pair)
+
+
+def check_others(graph: Graph, others: Any, ignore: Any = ()) -> dict[str, Partition | str]:
+    """Each of ``compare``'s others by title: as a Partition, or as "leiden", which runs later."""
+    ignore = list(ignore) if isinstance(ignore, Iterable) and not _is_text(ignore) else [ignore]
+    return {
+        title: _partition(graph, title, source, ignore)
+        for title, source in _titled(graph, others).items()
+    }
+
+
+def check_local(graph: Any, others: Any) -> None:
+    """Refuse Leiden for edges held by a Dask cluster, before they are loaded."""
+    sources = others.values() if isinstance(others, Mapping) else others
+    if not isinstance(others, Mapping | list | tuple):
+        sources = [others]
+    if LEIDEN in filter(_is_text, sources) and not isinstance(graph, Graph):
+        require_local(graph, LEIDEN)
+
+
+def _titled(graph: Graph, others: Any) -> dict[str, Any]:
+    """Tell a list or mapping of partitions from one partition that is a list or a mapping."""
+
+    def is_source(value: Any) -> bool:
+        if isinstance(value, str):
+            return value == LEIDEN or value in graph.attributes
+        return is_dataclass(value) or isinstance(value, Iterable)
+
+    if isinstance(others, str):
+        return {others: others}
+    if not isinstance(others, list | tuple | Mapping) or not all(map(_is_text, others)):
+        return {"other": others}
+    if isinstance(others, Mapping):
+        by_node = not all(map(is_source, others.values())) and any(
+            str(node) in others for node in graph.nodes
+        )
+        return {"other": others} if by_node else dict(others)
+    named = len(others) < graph.n_nodes or all(map(is_source, others))
+    return {name: name for name in others} if named else {"other": others}
+
+
+def _partition(graph: Graph, title: str, source: Any, ignored: list[Any]) -> Partition | str:
+    says_leiden = _is_text(source) and source == LEIDEN
+    if says_leiden and LEIDEN not in graph.attributes:
+        require_local(graph, LEIDEN)
+        return LEIDEN
+    if _is_text(source) and source not in graph.attributes:
+        known = ", ".join(map(repr, [*graph.attributes, LEIDEN]))
+        raise InputError(f"compare: no node attribute is called {source!r}; choose from {known}")
+    try:
+        whole = as_partition(graph, source)
+        partition = as_partition(graph, whole, unassigned=ignored)
+    except InputError as error:
+        raise InputError(f"{title}: {str(error).removeprefix('partition: ')}") from None
+    notes = list(partition.notes)
+    if says_leiden:
+        notes.append("This is the node attribute, not a new run of Leiden.")
+    # A Partition has been through here, and has lost those values already.
+    if ignored and partition.k == whole.k and not isinstance(source, Partition):
+        notes.append(f"No node has a value to ignore ({', '.join(map(repr, ignored))}).")
+    return replace(partition, notes=tuple(notes))
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str)
+
+
+def leiden(graph: Graph, *, seed: int = 0) -> Ints:
+    """Leiden's communities by modularity at resolution 1, numbered by falling size."""
+    import igraph
+
+    source, target, weights = graph.edges()
+    network = igraph.Graph(n=graph.n_nodes, edges=np.column_stack([source, target]))
+    # Leiden's random choices depend on the unit of weight.
+    relative = (weights / weights.mean()).tolist() if graph.weighted else None
+    with seeded_igraph(seed):
+        found = network.community_leiden(objective_function="modularity", weights=relative)
+    return number_by_size(np.array(found.membership))

@@ -1,0 +1,1 @@
+"""From a graph to k and its clusters. Start at `cluster.py`."""

@@ -1,0 +1,1 @@
+"""From the rows of an embedding to k clusters."""

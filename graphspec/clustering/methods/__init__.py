@@ -1,0 +1,1 @@
+"""The ways to split a graph. `base.py` says what a method consists of."""

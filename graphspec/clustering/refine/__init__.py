@@ -1,0 +1,1 @@
+"""Moves of nodes and of groups that improve a partition."""

@@ -1,0 +1,107 @@
+"""networkx and igraph graphs as Graphs."""
+
+from collections.abc import Callable, Iterable
+from itertools import chain
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from graphspec.graph.edge_list import from_edges
+from graphspec.graph.graph import Graph
+from graphspec.runtime.arrays import Floats, attribute_array, object_array
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import counted
+
+
+def from_networkx(
+    network: Any, *, weight: str | None, unweighted: bool, symmetrize: str | None
+) -> Graph:
+    """Any networkx graph class, with its node keys as names and its node attributes."""
+    row_of = {node: row for row, node in enumerate(network)}
+    source, target, data = [], [], []
+    for first, second, values in network.edges(data=True):
+        source.append(row_of[first])
+        target.append(row_of[second])
+        data.append(values)
+    weights, notes = None, list[str]()
+    if not unweighted:
+        keys = dict.fromkeys(chain.from_iterable(data))
+        weights, notes = _edge_weights(keys, lambda key: [edge.get(key) for edge in data], weight)
+    nodes = [values for _, values in network.nodes(data=True)]
+    return from_edges(
+        np.array(source),
+        np.array(target),
+        weights,
+        names=object_array(row_of),
+        attributes={
+            str(key): attribute_array([values.get(key) for values in nodes])
+            for key in dict.fromkeys(chain.from_iterable(nodes))
+        },
+        directed=network.is_directed(),
+        symmetrize=symmetrize,
+        notes=notes,
+    )
+
+
+def from_igraph(
+    network: Any, *, weight: str | None, unweighted: bool, symmetrize: str | None
+) -> Graph:
+    """An igraph graph, named by its vertices' ``name`` if all have their own, else by index."""
+    ends = np.fromiter(chain.from_iterable(network.get_edgelist()), dtype=np.int64)
+    weights, notes = None, list[str]()
+    if not unweighted:
+        weights, notes = _edge_weights(network.edge_attributes(), network.es.__getitem__, weight)
+    columns = {key: network.vs[key] for key in network.vertex_attributes()}
+    names = np.arange(network.vcount())
+    if len(set(columns.get("name", ())) - {None}) == network.vcount():
+        names = object_array(columns.pop("name", ()))
+    elif "name" in columns:
+        notes.append("Named the nodes by index, because some names are missing or repeated.")
+    return from_edges(
+        ends[0::2],
+        ends[1::2],
+        weights,
+        names=names,
+        attributes={key: attribute_array(values) for key, values in columns.items()},
+        directed=network.is_directed(),
+        symmetrize=symmetrize,
+        notes=notes,
+    )
+
+
+def _edge_weights(
+    keys: Iterable[Any], column: Callable[[Any], list[Any]], wanted: str | None
+) -> tuple[Floats | None, list[str]]:
+    """The weights in the wanted edge attribute, or in ``weight``, and notes on the choice."""
+    keys = list(keys)
+    if wanted is not None and wanted not in keys:
+        known = f"use one of {', '.join(map(repr, keys))}" if keys else "leave it out"
+        raise InputError(f"weight: no edge has the attribute {wanted!r}; {known}")
+    if wanted is None:
+        spellings = [key for key in keys if str(key).lower() == "weight"]
+        wanted = max(spellings, default=None)  # lower case sorts last
+    if wanted is not None:
+        return _as_weights(column(wanted), wanted)
+    numeric = ", ".join(repr(key) for key in keys if _is_numeric(column(key)))
+    note = f"Took the graph as unweighted; to weigh edges by {numeric}, pass weight=NAME."
+    return None, [note] if numeric else []
+
+
+def _as_weights(values: list[Any], key: str) -> tuple[Floats, list[str]]:
+    notes = []
+    if missing := sum(value is None for value in values):
+        notes.append(f"Gave the weight 1 to {counted(missing, 'edge')} without {key!r}.")
+        values = [1.0 if value is None else value for value in values]
+    try:
+        return np.fromiter(values, dtype=np.float64, count=len(values)), notes
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"edge attribute {key!r}: not all values are numbers ({error}); "
+            "pass unweighted=True to ignore weights"
+        ) from error
+
+
+def _is_numeric(values: list[Any]) -> bool:
+    kinds = set(map(type, values)) - {type(None)}
+    return bool(kinds) and all(issubclass(kind, Real) and kind is not bool for kind in kinds)

@@ -1,0 +1,1 @@
+"""Iterative eigensolvers. `solve` picks among them; importing it starts numba."""

@@ -1,1 +1,0 @@
-"""From an embedding to clusters, and the measures of a partition."""

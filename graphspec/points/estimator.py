@@ -1,0 +1,234 @@
+"""Spectral clustering as a scikit-learn estimator."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from graphspec.clustering.assign.rows import assign_rows
+from graphspec.clustering.cluster import Clustering, cluster
+from graphspec.clustering.embedding import embed
+from graphspec.graph.graph import Graph
+from graphspec.graph.partition import number_by_size
+from graphspec.io.objects.convert import as_graph
+from graphspec.measures.cuts import cluster_cuts
+from graphspec.points.copies import unite_copies
+from graphspec.points.model import metric_of, model_of
+from graphspec.points.neighbors import nearest_neighbors
+from graphspec.points.similarity import similarity_graph
+from graphspec.points.table import PointTable, as_points
+from graphspec.runtime.arrays import Ints
+from graphspec.runtime.errors import InputError, check_choice, check_count
+from graphspec.runtime.threads import thread_count, using_threads
+from graphspec.spectral.spectrum import spectrum
+
+try:
+    from sklearn.base import BaseEstimator, ClusterMixin
+    from sklearn.metrics.pairwise import kernel_metrics, pairwise_kernels
+    from sklearn.neighbors import NearestNeighbors
+    from sklearn.utils import Tags, check_random_state
+    from sklearn.utils.metaestimators import available_if
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "SpectralClustering: it needs scikit-learn; pip install scikit-learn", name=error.name
+    ) from None
+
+_PRECOMPUTED = ("precomputed", "precomputed_nearest_neighbors")
+_AFFINITIES = ("auto", "nearest_neighbors", *_PRECOMPUTED, *kernel_metrics())
+_ASSIGNMENTS = {"kmeans": "kmeans", "discretize": "discretize", "cluster_qr": "qr"}
+# scikit-learn's default for n_neighbors.
+_NEIGHBORS = 10
+
+
+class SpectralClustering(ClusterMixin, BaseEstimator):
+    """Spectral clustering with the parameters of `sklearn.cluster.SpectralClustering`.
+
+    Those that differ:
+        n_clusters: A number, or "auto", the default, to choose it from the eigengap.
+        affinity: The default, "auto", is a neighbour graph that does not depend on the units.
+        gamma: For "rbf" it is chosen from the data unless given. Given alone, it implies "rbf".
+        random_state: None is seed 0, so that a fit can be repeated.
+        n_jobs: None uses every processor; the result is the same on any number.
+        eigen_solver, eigen_tol, n_init: Accepted, with no effect. The solver and k-means adapt
+            to the graph.
+        method: "auto", "ncut", "ratiocut" or "njw", as in `graphspec.cluster`.
+        standardize: Whether to scale the columns. None does so where their scales plainly
+            differ, and only for the "auto" affinity.
+
+    Attributes:
+        labels_: Each sample's cluster, numbered from 0 by falling size.
+        n_clusters_: The number of clusters.
+        affinity_matrix_: The graph's sparse adjacency matrix, with an empty diagonal.
+        ratio_cut_, ncut_: The partition's RatioCut and NCut.
+        clustering_: The result of `graphspec.cluster`, with the ranking of k and the notes.
+        model_: What `predict` uses, which can be saved. Not for a precomputed affinity.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | str = "auto",
+        *,
+        eigen_solver: str | None = None,
+        n_components: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        n_init: int = 10,
+        gamma: float | None = None,
+        affinity: str | Callable[..., float] = "auto",
+        n_neighbors: int | None = None,
+        eigen_tol: float | str = "auto",
+        assign_labels: str = "kmeans",
+        degree: float = 3,
+        coef0: float = 1,
+        kernel_params: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        method: str = "auto",
+        standardize: bool | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.eigen_solver = eigen_solver
+        self.n_components = n_components
+        self.random_state = random_state
+        self.n_init = n_init
+        self.gamma = gamma
+        self.affinity = affinity
+        self.n_neighbors = n_neighbors
+        self.eigen_tol = eigen_tol
+        self.assign_labels = assign_labels
+        self.degree = degree
+        self.coef0 = coef0
+        self.kernel_params = kernel_params
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.method = method
+        self.standardize = standardize
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.affinity in _PRECOMPUTED
+        return tags
+
+    def fit(self, X: Any, y: None = None) -> Self:
+        """Cluster the rows of X, or with a precomputed affinity the nodes of its graph."""
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
+        self._check_parameters(X.shape[0])
+        table = None if self.affinity in _PRECOMPUTED else self._table(X)
+        seed, assign = self._seed(), _ASSIGNMENTS[self.assign_labels]
+        with using_threads(self._threads()):
+            graph = self._given_graph(X) if table is None else self._built_graph(table, seed)
+            result = cluster(
+                graph,
+                self.n_clusters,
+                method=self.method,
+                assign=assign,
+                keep_small=True,
+                seed=seed,
+            )
+            labels = result.labels
+            if self.n_components not in (None, result.k):
+                labels = self._from_components(result, assign, seed)
+            cuts = result.cuts if labels is result.labels else cluster_cuts(graph, labels)
+        self.clustering_, self.labels_, self.n_clusters_ = result, labels, result.k
+        self.affinity_matrix_ = graph.adjacency
+        self.ratio_cut_, self.ncut_ = cuts.ratio_cut, cuts.ncut
+        if table is not None:
+            self.model_ = model_of(table, labels, **metric_of({"kind": self.affinity}))
+        if self.verbose:
+            print(*result.notes, sep="\n", file=sys.stderr)
+        return self
+
+    @property
+    def eigenvalues_(self) -> Any:
+        """The n_clusters_ + 1 smallest eigenvalues of the symmetric Laplacian, solved on access."""
+        check_is_fitted(self)
+        graph, seed = self.clustering_.graph, self.clustering_.options["seed"]
+        return spectrum(graph, self.n_clusters_ + 1, seed=seed, threads=self._threads()).values
+
+    @available_if(lambda self: self.affinity not in _PRECOMPUTED)
+    def predict(self, X: Any) -> Ints:
+        """The cluster of the training samples around each row; -1 for a row far from them all."""
+        check_is_fitted(self)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
+        return self.model_.assign(X, threads=self._threads()).labels
+
+    def _check_parameters(self, n_samples: int) -> None:
+        if not callable(self.affinity):
+            check_choice("affinity", self.affinity, _AFFINITIES)
+        check_choice("assign_labels", self.assign_labels, _ASSIGNMENTS)
+        if self.n_clusters != "auto" and check_count("n_clusters", self.n_clusters) > n_samples:
+            raise InputError(
+                f"n_clusters: {self.n_clusters} is more than n_samples = {n_samples}; choose fewer"
+            )
+        for name in ("n_components", "n_neighbors"):
+            if getattr(self, name) is not None:
+                check_count(name, getattr(self, name))
+
+    def _seed(self) -> int:
+        if self.random_state is None or isinstance(self.random_state, Integral):
+            return check_count("random_state", self.random_state or 0, minimum=0)
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
+    def _threads(self) -> int | None:
+        """As in joblib, -1 is every processor and -2 all but one."""
+        if self.n_jobs is not None and self.n_jobs < 0:
+            return max(thread_count() + 1 + self.n_jobs, 1)
+        return self.n_jobs
+
+    def _table(self, X: Any) -> PointTable:
+        adaptive = self.affinity == "auto" and self.gamma is None
+        return as_points(X, standardize=self.standardize if adaptive else bool(self.standardize))
+
+    def _built_graph(self, table: PointTable, seed: int) -> Graph:
+        if self.affinity == "auto" and self.gamma is None:
+            return similarity_graph(table, n_neighbors=self.n_neighbors, seed=seed)
+        if self.affinity in ("auto", "rbf"):
+            return similarity_graph(table, kind="gaussian", gamma=self.gamma, seed=seed)
+        if self.affinity == "nearest_neighbors":
+            # scikit-learn counts a sample among its own neighbours.
+            others = max((self.n_neighbors or _NEIGHBORS) - 1, 1)
+            return _neighbor_graph(nearest_neighbors(table.features, others).indices, table)
+        parameters = dict(self.kernel_params or {})
+        if not callable(self.affinity):
+            gamma = 1.0 if self.gamma is None else self.gamma
+            parameters |= {"gamma": gamma, "degree": self.degree, "coef0": self.coef0}
+        kernel = partial(pairwise_kernels, metric=self.affinity, filter_params=True, **parameters)
+        return similarity_graph(table, kernel=kernel)
+
+    def _given_graph(self, X: Any) -> Graph:
+        if self.affinity == "precomputed_nearest_neighbors":
+            search = NearestNeighbors(
+                n_neighbors=self.n_neighbors or _NEIGHBORS, metric="precomputed"
+            )
+            return _neighbor_graph(search.fit(X).kneighbors(X, return_distance=False), None)
+        # Points are similar to themselves, and a network's nodes are not their own neighbours.
+        return similarity_graph(X, kind="precomputed") if X.diagonal().all() else as_graph(X)
+
+    def _from_components(self, result: Clustering, assign: str, seed: int) -> Ints:
+        """Assign the rows of an embedding with more or fewer eigenvectors than clusters."""
+        graph, count = result.graph, self.n_components or result.k
+        if assign != "kmeans":
+            raise InputError(
+                f"n_components: {self.assign_labels!r} takes one eigenvector a cluster; "
+                "leave n_components out, or use assign_labels='kmeans'"
+            )
+        rows = embed(graph, count, method=self.method, keep_small=True, seed=seed).coordinates
+        labels = assign_rows(rows, result.k, seed=seed)
+        return number_by_size(
+            labels if graph.points is None else unite_copies(graph.points, labels)
+        )
+
+
+def _neighbor_graph(indices: Ints, table: PointTable | None) -> Graph:
+    """scikit-learn's neighbour graph: weight 1 for mutual neighbours, and ½ for one-sided ones."""
+    n, k = indices.shape
+    weights = np.where(indices == np.arange(n)[:, None], 0.0, 0.5)
+    listed = sparse.csr_array((weights.ravel(), indices.ravel(), k * np.arange(n + 1)), (n, n))
+    points = None if table is None else table.features
+    return replace(as_graph(listed + listed.T), points=points, from_points=True)
