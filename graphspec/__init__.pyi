@@ -15,8 +15,6 @@ from .clustering.refine.lower_cut import refine as refine
 from .datasets import list_datasets as list_datasets
 from .datasets import load_dataset as load_dataset
 from .graph.components import Components as Components
-from .graph.components import components as components
-from .graph.components import largest_component as largest_component
 from .graph.generators import erdos_renyi as erdos_renyi
 from .graph.generators import planted_partition as planted_partition
 from .graph.graph import Graph as Graph
@@ -26,6 +24,8 @@ from .io.read import read as read
 from .io.write import write as write
 from .io.write import write_spectrum as write_spectrum
 from .io.write import write_table as write_table
+from .measures.components import components as components
+from .measures.components import largest_component as largest_component
 from .measures.cuts import ncut as ncut
 from .measures.cuts import ratio_cut as ratio_cut
 from .measures.score import Score as Score

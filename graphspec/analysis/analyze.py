@@ -16,8 +16,8 @@ from graphspec.analysis.compare import check_local, check_others
 from graphspec.analysis.tables import Columns, Tables, as_frame
 from graphspec.clustering.cluster import Clustering, cluster
 from graphspec.clustering.settings import Options, check_k
-from graphspec.graph.components import components
-from graphspec.io.objects.convert import as_graph, require_local
+from graphspec.io.objects.convert import as_graph, require_edges
+from graphspec.measures.components import components
 from graphspec.measures.score import Score, score
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import check_count
@@ -179,7 +179,7 @@ def analyze(
     settings = vars(Options(seed=seed, **options))
     check_count("n", n)
     if check_count("stability", stability, 0) or settings["assign"] == "sweep":
-        require_local(graph, "stability" if stability else "assign")
+        require_edges(graph, "stability" if stability else "assign")
     check_local(graph, compare)
     with using_threads(threads):
         graph = as_graph(graph)
@@ -217,7 +217,7 @@ def _bounded_cuts(clustering: Clustering, spectrum: Spectrum, seed: int) -> Scor
     """The cuts with both lower bounds; on a very large graph or a cluster, with the method's."""
     graph = clustering.graph
     aim, other = ("ratiocut", "NCut") if clustering.method == "ratiocut" else ("ncut", "RatioCut")
-    both = graph.local and graph.n_edges <= BOTH_BOUNDS_EDGES
+    both = graph.in_memory and graph.n_edges <= BOTH_BOUNDS_EDGES
     with stage("Bounding the cuts"):
         found = score(graph, clustering, bounds=both or [aim], spectrum=spectrum, seed=seed)
     note = f"Left out the lower bound on {other}, which takes another solve; `score` computes it."

@@ -8,9 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from graphspec.clustering.cluster import Clustering, cluster
+from graphspec.graph.components import number_by_size
 from graphspec.graph.graph import Graph
-from graphspec.graph.partition import Partition, as_partition, number_by_size
-from graphspec.io.objects.convert import as_graph, require_local
+from graphspec.graph.partition import Partition, as_partition
+from graphspec.io.objects.convert import as_graph, require_edges
 from graphspec.measures.agreement import (
     adjusted_rand_index,
     contingency,
@@ -22,7 +23,7 @@ from graphspec.runtime.arrays import Ints, object_array
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import InputError, check_count
 from graphspec.runtime.limits import require_memory
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Option, counted
 from graphspec.runtime.progress import stage
 from graphspec.runtime.seeding import seeded_igraph
 from graphspec.runtime.threads import using_threads
@@ -175,7 +176,7 @@ class _Comparer:
         theirs = score(self.graph, partition, bounds=False)
         table = contingency(self.ours.labels, theirs.labels)
         if not table.nnz:
-            raise InputError(f"{title}: it labels no node that is in a cluster; check its values")
+            raise InputError(title, "it labels no node that is in a cluster", "check its values")
         self.notes += [f"{title}: {note}" for note in partition.notes]
         if theirs.unassigned:
             self.notes.append(
@@ -237,7 +238,7 @@ def check_local(graph: Any, others: Any) -> None:
     if not isinstance(others, Mapping | list | tuple):
         sources = [others]
     if LEIDEN in filter(_is_text, sources) and not isinstance(graph, Graph):
-        require_local(graph, LEIDEN)
+        require_edges(graph, LEIDEN)
 
 
 def _titled(graph: Graph, others: Any) -> dict[str, Any]:
@@ -264,16 +265,18 @@ def _titled(graph: Graph, others: Any) -> dict[str, Any]:
 def _partition(graph: Graph, title: str, source: Any, ignored: list[Any]) -> Partition | str:
     says_leiden = _is_text(source) and source == LEIDEN
     if says_leiden and LEIDEN not in graph.attributes:
-        require_local(graph, LEIDEN)
+        require_edges(graph, LEIDEN)
         return LEIDEN
     if _is_text(source) and source not in graph.attributes:
         known = ", ".join(map(repr, [*graph.attributes, LEIDEN]))
-        raise InputError(f"compare: no node attribute is called {source!r}; choose from {known}")
+        raise InputError(
+            Option("compare"), f"no node attribute is called {source!r}", f"choose from {known}"
+        )
     try:
         whole = as_partition(graph, source)
         partition = as_partition(graph, whole, unassigned=ignored)
     except InputError as error:
-        raise InputError(f"{title}: {str(error).removeprefix('partition: ')}") from None
+        raise InputError(title, str(error).removeprefix("partition: ")) from None
     notes = list(partition.notes)
     if says_leiden:
         notes.append("This is the node attribute, not a new run of Leiden.")

@@ -1,15 +1,14 @@
 """How much of a clustering survives when the edges are resampled."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy import sparse
 
 from graphspec.clustering.cluster import Clustering, cluster
 from graphspec.graph.graph import Graph
 from graphspec.graph.partition import as_labels
-from graphspec.io.objects.convert import as_graph, require_local
+from graphspec.io.objects.convert import as_graph, require_edges
 from graphspec.measures.agreement import adjusted_rand_index, best_jaccard, stays_in_place
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.display import Displayable
@@ -71,7 +70,7 @@ def stability(
         resamples: How often to repeat it.
         seed: Fixes the resamples, and the seed of each repeat.
     """
-    require_local(graph, "stability")
+    require_edges(graph, "stability")
     resamples = check_count("resamples", resamples)
     rng = generator(seed)
     with using_threads(threads):
@@ -80,15 +79,16 @@ def stability(
             clustering = cluster(graph, seed=seed)
         if not isinstance(clustering, Clustering):
             raise InputError(
-                f"clustering: this {type(clustering).__name__} cannot be repeated on other edges; "
-                "pass the result of cluster()"
+                "clustering",
+                f"this {type(clustering).__name__} cannot be repeated on other edges",
+                "pass the result of cluster()",
             )
         labels = as_labels(graph, clustering)
         aris, jaccards, stayed = np.empty(resamples), np.zeros(clustering.k), np.zeros(len(labels))
         with stage("Resampling", resamples) as advance, reporting(None):
             for i in range(resamples):
                 options = {**clustering.options, "seed": int(rng.integers(2**31))}
-                again = cluster(resample_edges(graph, rng), clustering.k, **options).labels
+                again = cluster(graph.resampled(rng), clustering.k, **options).labels
                 aris[i] = adjusted_rand_index(labels, again)
                 jaccards += best_jaccard(labels, again)
                 stayed += stays_in_place(labels, again)
@@ -99,20 +99,3 @@ def stability(
     return Stability(
         resamples, float(aris.mean()), aris, jaccards / resamples, nodes, labels, graph, notes
     )
-
-
-def resample_edges(graph: Graph, rng: np.random.Generator) -> Graph:
-    """The Bayesian bootstrap: each edge's weight times an exponential draw with mean 1.
-
-    The draws vary as much as an edge's count does in the ordinary bootstrap, but none is 0. The
-    components therefore stay whole, and no method spends its clusters on broken-off crumbs.
-    """
-    source, target, weights = graph.edges()
-    if graph.from_points:
-        # What was sampled is the points. Draws by edge would average out around each of them.
-        counts = rng.standard_exponential(graph.n_nodes)
-        draws = counts[source] * counts[target]
-    else:
-        draws = rng.standard_exponential(len(weights))
-    upper = sparse.csr_array((weights * draws, (source, target)), graph.adjacency.shape)
-    return replace(graph, adjacency=upper + upper.T)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from graphspec.graph.components import components
 from graphspec.graph.graph import Graph
 from graphspec.io.keyed import free_name
+from graphspec.measures.components import components
 from graphspec.measures.cuts import ClusterCuts, cluster_cuts
 from graphspec.runtime.arrays import Floats, Ints, object_array
 from graphspec.runtime.threads import parallel_map, row_chunks
@@ -114,7 +114,7 @@ class Tables:
             shares = links.data / degrees[rows][links.row]
             participation[rows] += np.bincount(links.row, shares * (1 - shares), links.shape[0])
 
-        if graph.local:
+        if graph.in_memory:
             chunks = row_chunks(n, _ROWS_A_CHUNK)
             parallel_map(lambda rows: add(rows, 0, graph.adjacency[rows] @ members), chunks)
         else:

@@ -91,13 +91,13 @@ def analyze(
     INPUT is a network file, - for standard input, or the name of a bundled data set.
     """
     if ignore and not compare:
-        raise InputError("--ignore: it applies to compared partitions; add --compare")
+        raise InputError("--ignore", "it applies to compared partitions", "add --compare")
     for kind, flag, given in (
         ("comparison", "--compare", compare),
         ("stability", "--stability", stability),
     ):
         if not given and any(plot.startswith(f"{kind}=") for plot in files["plots"]):
-            raise InputError(f"--plot: there is no {kind} to draw; add {flag}")
+            raise InputError("--plot", f"there is no {kind} to draw", f"add {flag}")
     names = listed_values(compare, is_file)
     check_method(source, method_options)
     if stability or "leiden" in names:

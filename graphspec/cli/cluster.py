@@ -102,9 +102,9 @@ def cluster(
 def _check_stand_ins(source: Source, stand_ins: dict[str, int], per_node: dict[str, Any]) -> None:
     flag = flag_of(next(iter(stand_ins)))
     if not source.is_points:
-        raise InputError(f"{flag}: this option is for points; add --points")
+        raise InputError(flag, "this option is for points", "add --points")
     for keyword in filter(per_node.get, per_node):
-        raise InputError(f"{keyword}: it needs the graph of all points; leave it or {flag} out")
+        raise InputError(keyword, "it needs the graph of all points", f"leave it or {flag} out")
 
 
 def _cluster_stand_ins(plan: Outputs, outputs: Sequence[str], options: dict[str, Any]) -> None:

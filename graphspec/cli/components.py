@@ -7,8 +7,8 @@ from graphspec.cli.inputs import Source, graph_input
 from graphspec.cli.options import command
 from graphspec.cli.outputs import Outputs, nodes_option, plots_option
 from graphspec.cli.run import Run
-from graphspec.graph.components import components as find_components
 from graphspec.graph.graph import Graph
+from graphspec.measures.components import components as find_components
 from graphspec.report.records import components_record
 from graphspec.report.text import components_text
 from graphspec.spectral.multiplicity import verify_multiplicity

@@ -28,7 +28,7 @@ def datasets(run: Run, name: str | None, output: str | None) -> None:
             writer = write_table if listed[name].kind == "points" else write
             writer(output, load_dataset(name))
     elif output:
-        raise InputError(f"{output}: no data set is named; try graphspec datasets karate -o FILE")
+        raise InputError(output, "no data set is named", "try graphspec datasets karate -o FILE")
     record = {"datasets": [asdict(dataset) for dataset in listed.values()]}
     run.emit(record, sections(*map(_described, listed.values())))
 

@@ -18,9 +18,9 @@ from graphspec.cli.options import Callback, Decorator, flag_of, option, split_li
 from graphspec.cli.run import STANDARD_STREAM
 from graphspec.cli.signals import stopping_at_once
 from graphspec.datasets import list_datasets
-from graphspec.graph.components import largest_component
 from graphspec.graph.graph import Graph
 from graphspec.io.read import read
+from graphspec.measures.components import largest_component
 from graphspec.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -57,8 +57,9 @@ class Source:
         """Refuse, before any work, something that a Dask cluster does not offer."""
         if self.scheduler:
             raise InputError(
-                f"{what}: not offered with --scheduler, as it needs all edges in one process; "
-                "leave it out, or run on one machine"
+                what,
+                "not offered with --scheduler, as it needs all edges in one process",
+                "leave it out, or run on one machine",
             )
 
     def points(self) -> pd.DataFrame:
@@ -145,10 +146,10 @@ def find_source(name: str, is_points: bool, **options: Any) -> Source:
         datasets = list_datasets()
         if name in datasets:
             if is_points and datasets[name].kind == "network":
-                raise InputError(f"{name}: this data set is a network; analyse it without --points")
+                raise InputError(name, "this data set is a network", "analyse it without --points")
             path, is_points = str(datasets[name].path), datasets[name].kind == "points"
         elif close := get_close_matches(name, datasets, n=1, cutoff=0.75):
-            raise InputError(f"{name}: no such file; did you mean the data set {close[0]}?")
+            raise InputError(name, "no such file", f"did you mean the data set {close[0]}?")
     source = Source(name, path, is_points, **options)
     if is_points:
         source.require_local("--points")
@@ -185,4 +186,4 @@ def partition_named(name: str, graph: Graph, column: str | None = None) -> Any:
 
 def _refuse(given: dict[str, Any], reason: str) -> None:
     if given:
-        raise InputError(f"{flag_of(next(iter(given)))}: this option {reason}")
+        raise InputError(flag_of(next(iter(given))), f"this option {reason}")

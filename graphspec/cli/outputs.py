@@ -88,7 +88,9 @@ class Outputs:
             if not equals or not kind.replace("-", "").isalpha():
                 kind, path = kinds[0], plot
             if kind not in kinds:
-                raise InputError(f"--plot: {kind!r} is no plot here; use one of {', '.join(kinds)}")
+                raise InputError(
+                    "--plot", f"{kind!r} is no plot here", f"use one of {', '.join(kinds)}"
+                )
             check_plot_path(path)
             if kind in _PLOTS_OF_EDGES:
                 self.source.require_local(f"the {kind} plot")
@@ -123,7 +125,7 @@ def _make_folder(folder: Path) -> None:
         try:
             folder.mkdir()
         except OSError as error:
-            raise InputError(f"{folder}: {error.strerror}; choose another folder") from None
+            raise InputError(folder, error.strerror, "choose another folder") from None
         click.get_current_context().call_on_close(lambda: _remove_if_empty(folder))
 
 

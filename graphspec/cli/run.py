@@ -35,13 +35,13 @@ class Run:
         for path in filter(None, paths):
             if path == STANDARD_STREAM:
                 if self.json:
-                    raise InputError("--json: - already fills standard output; name a file")
+                    raise InputError("--json", "- already fills standard output", "name a file")
                 self._stdout_taken = True
             else:
                 check_output(path, inputs=inputs)
             place = os.path.realpath(path)
             if place in seen:
-                raise InputError(f"{path}: named for two outputs; give each a name of its own")
+                raise InputError(path, "named for two outputs", "give each a name of its own")
             seen.add(place)
 
     def emit(self, record: Mapping[str, Any], text: str, notes: Iterable[str] = ()) -> None:
@@ -55,4 +55,4 @@ class Run:
     def check_verdict(self, check: Multiplicity) -> None:
         """End with status 1, once the result is out, if the multiplicity check failed."""
         if check.verdict == "fails":
-            raise GraphspecError(f"the multiplicity check fails: {check.reason}")
+            raise GraphspecError("the multiplicity check fails", check.reason)

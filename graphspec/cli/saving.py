@@ -14,9 +14,9 @@ def add_model(outputs: Outputs, path: str | None) -> None:
         return
     source = outputs.source
     if not source.is_points:
-        raise InputError("--save: only a model of points can place new ones; add --points")
+        raise InputError("--save", "only a model of points can place new ones", "add --points")
     if "largest_component" in source.node_options:
-        raise InputError("--save: a model keeps every point; leave out --largest-component")
+        raise InputError("--save", "a model keeps every point", "leave out --largest-component")
     from graphspec.points.model import fit_model, metric_of
 
     options = metric_of(source.similarity_options) | source.column_options

@@ -54,7 +54,9 @@ def score(
     PARTITION is the name of a node attribute, or a file of nodes and their labels.
     """
     if partition == source.path == STANDARD_STREAM:
-        raise InputError("-: standard input can hold only one of INPUT and PARTITION; name a file")
+        raise InputError(
+            "-", "standard input can hold only one of INPUT and PARTITION", "name a file"
+        )
     plan = Outputs(run, source, [partition])
     plan.add_table(output, Score.columns)
     with source.working():

@@ -59,7 +59,7 @@ def spectrum(
     The second is the Fiedler value, and its eigenvector the Fiedler vector.
     """
     if {"laplacian", "operator"} <= options.keys():
-        raise InputError("--operator: it takes the place of --laplacian; give only one of them")
+        raise InputError("--operator", "it takes the place of --laplacian", "give only one of them")
     plan = Outputs(run, source)
     plan.add(output, write_spectrum, TABLE_FORMATS)
     plan.add(vectors, lambda path, found: write_spectrum(path, found, graph), TABLE_FORMATS)

@@ -269,10 +269,10 @@ def _known_values(
 def _within_bounds(ranking: Ranking, selection: Selection, options: Options) -> Ranking:
     """Drop every k above `max_k` or above the number of distinct points."""
     most = options.max_k or selection.graph.n_nodes
-    if selection.graph.points is not None:
+    if selection.graph.coordinates is not None:
         from graphspec.points.copies import find_copies
 
-        most = min(most, find_copies(selection.graph.points).count)
+        most = min(most, find_copies(selection.graph.coordinates).count)
     order = tuple(k for k in ranking.order if k <= most)
     if order:
         return replace(ranking, order=order)
@@ -283,10 +283,9 @@ def _within_bounds(ranking: Ranking, selection: Selection, options: Options) -> 
 def make_clusterer(graph: Graph, k: int | None, options: Options) -> Clusterer:
     """Set up for k clusters, or with None for a k that is yet to be chosen."""
     kind, keep_small = Clusterer, options.keep_small or options.textbook
-    if graph.from_points and not options.textbook:
-        from graphspec.points.adaptive import AdaptiveGraph
+    if graph.words.node == "point" and not options.textbook:
         from graphspec.points.method import CloudClusterer
 
         # The default similarity graph has no crumbs: its components hold whole neighbourhoods.
-        kind, keep_small = CloudClusterer, keep_small or isinstance(graph, AdaptiveGraph)
+        kind, keep_small = CloudClusterer, keep_small or graph.spacing is not None
     return kind(select_components(graph, keep_small=keep_small, k=k), options, k)

@@ -8,8 +8,9 @@ from graphspec.clustering.gaps import RULES
 from graphspec.clustering.methods.network import NetworkAuto
 from graphspec.clustering.methods.textbook import METHODS, TEXTBOOK, Method
 from graphspec.graph.graph import Graph
-from graphspec.io.objects.convert import as_graph, require_local
+from graphspec.io.objects.convert import as_graph, require_edges
 from graphspec.runtime.errors import InputError, check_choice, check_count
+from graphspec.runtime.messages import Option
 from graphspec.spectral.spectra import SOLVERS
 from graphspec.spectral.spectrum import OPERATORS
 
@@ -40,7 +41,9 @@ class Options:
             check_count("max_k", self.max_k)
         if self.operator is not None and self.method != "auto":
             raise InputError(
-                f"operator: method {self.method!r} has its own eigenvectors; give only one of them"
+                Option("operator"),
+                f"method {self.method!r} has its own eigenvectors",
+                "give only one of them",
             )
 
     @property
@@ -56,7 +59,7 @@ class Options:
     def graph_from(self, source: Any) -> Graph:
         """The graph to cluster. What a Dask cluster cannot do is refused before anything loads."""
         if self.assign == "sweep":
-            require_local(source, "assign")
+            require_edges(source, "assign")
         return as_graph(source)
 
 
@@ -64,7 +67,7 @@ def method_named(name: str, graph: Graph, *, subspace: bool = False) -> Method:
     """A textbook method, or the `auto` that suits the graph."""
     if name in TEXTBOOK:
         return TEXTBOOK[name](subspace=subspace)
-    if not graph.from_points:
+    if graph.words.node != "point":
         return NetworkAuto(subspace=subspace)
     from graphspec.points.method import CloudAuto
 
@@ -75,15 +78,19 @@ def check_k(k: object, graph: Graph) -> int | None:
     """Return k as an int, or None for "auto"."""
     if isinstance(k, str):
         if k != "auto":
-            raise InputError(f"k: {k!r} is not allowed; give a whole number from 1 up, or 'auto'")
+            raise InputError(
+                Option("k"), f"{k!r} is not allowed", "give a whole number from 1 up, or 'auto'"
+            )
         return None
     k = check_count("k", k)
     if k > graph.n_nodes:
         raise InputError(
-            f"k: {k:,} is more than the number of nodes; choose k of at most {graph.n_nodes:,}"
+            Option("k"),
+            f"{k:,} is more than the number of nodes",
+            f"choose k of at most {graph.n_nodes:,}",
         )
-    if graph.points is not None:
+    if graph.coordinates is not None:
         from graphspec.points.copies import check_distinct
 
-        check_distinct(graph.points, k)
+        check_distinct(graph.coordinates, k)
     return k

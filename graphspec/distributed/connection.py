@@ -9,6 +9,7 @@ from typing import Any
 
 from graphspec import __version__
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Option
 from graphspec.runtime.threads import thread_count
 
 try:
@@ -16,7 +17,9 @@ try:
     import distributed
 except ImportError:
     raise InputError(
-        "scheduler: Dask is not installed; run pip install '.[dask]' in graphspec's folder"
+        Option("scheduler"),
+        "Dask is not installed",
+        "run pip install '.[dask]' in graphspec's folder",
     ) from None
 
 LOOPBACK = "127.0.0.1"
@@ -53,8 +56,9 @@ def connected(scheduler: str) -> Iterator[distributed.Client]:
             client = distributed.Client(address, timeout=PATIENCE)
         except (OSError, ValueError, AssertionError) as error:
             raise InputError(
-                f"{scheduler}: no Dask scheduler answers there; give the address that "
-                "`dask scheduler` prints, such as tcp://HOST:8786, or local"
+                scheduler,
+                "no Dask scheduler answers there",
+                "give the address that `dask scheduler` prints, such as tcp://HOST:8786, or local",
             ) from error
         yield stack.enter_context(client)
 
@@ -65,14 +69,15 @@ def current_client() -> distributed.Client:
         client = distributed.Client.current()
     except ValueError:
         raise InputError(
-            "graph: a Dask DataFrame needs a cluster; connect a distributed.Client first, "
-            "or pass frame.compute() to work on one machine"
+            "graph",
+            "a Dask DataFrame needs a cluster",
+            "connect a distributed.Client first, or pass frame.compute() to work on one machine",
         ) from None
     place = client.scheduler.address
     try:
         client.wait_for_workers(1, timeout=PATIENCE)
     except TimeoutError:
-        raise InputError(f"{place}: it has no workers; start some with `dask worker`") from None
+        raise InputError(place, "it has no workers", "start some with `dask worker`") from None
     # The question is put with the standard library alone, so that any process can unpickle it.
     question = pkgutil.resolve_name, "graphspec:__version__"
     answers = client.run(*question, on_error="return")
@@ -86,7 +91,8 @@ def current_client() -> distributed.Client:
         if version != __version__ and not isinstance(version, OSError):
             has = f"graphspec {version}" if isinstance(version, str) else "no graphspec"
             raise InputError(
-                f"{process}: it has {has} and this client has {__version__}; "
-                "install the same version on the scheduler and on every worker"
+                process,
+                f"it has {has} and this client has {__version__}",
+                "install the same version on the scheduler and on every worker",
             )
     return client

@@ -6,7 +6,6 @@ from dataclasses import fields
 from pathlib import PurePosixPath
 from typing import Any
 
-from graphspec.graph.components import largest_component as keep_largest
 from graphspec.graph.edge_list import SYMMETRIZE
 from graphspec.graph.graph import Graph
 from graphspec.io.options import ReadOptions
@@ -37,7 +36,7 @@ def read_on_cluster(
     """
     for name in options.keys() - _OFFERED:
         flag = f"--{name.replace('_', '-')}"
-        raise InputError(f"{flag}: not offered on a Dask cluster; leave it out")
+        raise InputError(flag, "not offered on a Dask cluster", "leave it out")
     if symmetrize is not None:
         check_choice("symmetrize", symmetrize, SYMMETRIZE)
     # Dask is an extra, whose absence the first of these imports explains.
@@ -50,11 +49,11 @@ def read_on_cluster(
     plan = parquet_readers if binary_table_format(head_of(files[0])) == "parquet" else text_readers
     readers = list(plan(files, ReadOptions(**options)))
     if not readers:
-        raise InputError(f"{pattern}: there is a header but no edge; check the files")
+        raise InputError(pattern, "there is a header but no edge", "check the files")
     with connected(scheduler):
         client = current_client()
         graph = assemble(client, client.map(on_one_thread, readers, pure=False), symmetrize)
-        yield keep_largest(graph) if largest_component else graph
+        yield graph.largest_component() if largest_component else graph
 
 
 def _matching_files(pattern: str) -> list[Any]:
@@ -62,12 +61,12 @@ def _matching_files(pattern: str) -> list[Any]:
     import fsspec
 
     if pattern == "-":
-        raise InputError("standard input: workers cannot read it; name the files")
+        raise InputError("standard input", "workers cannot read it", "name the files")
     try:
         system, path = fsspec.url_to_fs(pattern)
         found = system.find(path, detail=True) or system.glob(path, detail=True)
     except (ImportError, OSError, ValueError) as error:
-        raise InputError(f"{pattern}: cannot be listed ({error}); check the address") from None
+        raise InputError(pattern, f"cannot be listed ({error})", "check the address") from None
     names = [
         name
         for name, details in sorted(found.items())
@@ -76,6 +75,6 @@ def _matching_files(pattern: str) -> list[Any]:
         and (name == path or not PurePosixPath(name).name.startswith(("_", ".")))
     ]
     if not names:
-        raise InputError(f"{pattern}: no file with any content matches; check name and folder")
+        raise InputError(pattern, "no file with any content matches", "check name and folder")
     infer = fsspec.utils.infer_compression
     return [fsspec.core.OpenFile(system, name, compression=infer(name)) for name in names]

@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 
 from graphspec.distributed import tasks
 from graphspec.distributed.held import HeldBlocks
+from graphspec.graph.components import Components
 from graphspec.graph.graph import Graph
-from graphspec.io.objects.convert import require_local
 from graphspec.linalg.blocks import Block, empty_block, over_chunks, padded
 from graphspec.linalg.operator import BlockOperator, Term
-from graphspec.runtime.arrays import Bools, Floats, Ints
+from graphspec.runtime.arrays import Bools, Floats, Ints, is_instance
+from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
+from graphspec.runtime.messages import Phrase
 from graphspec.spectral.operator import block_operator
 
 # A gathered entry is held as received, stacked, and with its column renumbered.
@@ -33,7 +35,7 @@ class _Survey:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ClusterGraph(Graph):
+class DaskGraph(Graph):
     """A graph with no ``adjacency``. A subgraph shares its parent's blocks, and copies no edge.
 
     Attributes:
@@ -45,11 +47,26 @@ class ClusterGraph(Graph):
     held: HeldBlocks
     rows: Ints
 
-    local: ClassVar[bool] = False
+    in_memory: ClassVar[bool] = False
+
+    @classmethod
+    def from_object(cls, frame: Any, **options: Any) -> DaskGraph:
+        """The graph of a Dask DataFrame of edges; the options are those of ``as_graph``."""
+        from graphspec.distributed.loading import from_dask
+
+        if not is_instance(frame, "dask.dataframe", "DataFrame"):
+            remedy = "pass a Dask DataFrame of edges"
+            raise InputError("graph", f"a Dask {type(frame).__name__} is not a network", remedy)
+        return from_dask(frame, **options)
+
+    @classmethod
+    def require_edges(cls, purpose: Phrase) -> None:
+        text = "not offered on a Dask cluster, as it needs all edges in one process"
+        raise InputError(purpose, text, "leave it out, or run on one machine")
 
     def __getattr__(self, name: str) -> Any:
         if name == "adjacency":
-            require_local(self, "the adjacency matrix")
+            self.require_edges("the adjacency matrix")
         raise AttributeError(name)
 
     @property
@@ -65,9 +82,9 @@ class ClusterGraph(Graph):
         return self._survey.degrees
 
     @cached_property
-    def component_ids(self) -> Ints:
+    def components(self) -> Components:
         (roots,) = self.held.call(tasks.forest, self._inside, join=tasks.joined_forests)
-        return np.unique(roots[self.rows], return_inverse=True)[1]
+        return Components.from_ids(np.unique(roots[self.rows], return_inverse=True)[1])
 
     def neighbor_sum(self, block: Floats) -> Floats:
         columns = block.reshape(len(block), -1)
@@ -85,7 +102,7 @@ class ClusterGraph(Graph):
     def edge_energy(self, block: Floats) -> Floats:
         return np.sum(self.held.call(tasks.edge_energy, self._spread(block, 0), self._inside), 0)
 
-    def subgraph(self, rows: Ints | Bools) -> Graph:
+    def subgraph(self, rows: Ints | Bools) -> Self:
         chosen = np.arange(self.n_nodes)[rows]
         if np.array_equal(chosen, np.arange(self.n_nodes)):
             return self
@@ -96,7 +113,7 @@ class ClusterGraph(Graph):
             attributes={name: values[chosen] for name, values in self.attributes.items()},
         )
 
-    def reweighted(self, function: Callable[[Floats], Floats]) -> Graph:
+    def reweighted(self, function: Callable[[Floats], Floats]) -> Self:
         return replace(self, held=self.held.derived(tasks.reweighted, function))
 
     def gathered(self) -> Graph:
@@ -126,8 +143,8 @@ class ClusterGraph(Graph):
 
 
 @block_operator.register
-def _cluster_operator(
-    graph: ClusterGraph, rows: Ints, diagonal: Floats, scale: Floats
+def _dask_operator(
+    graph: DaskGraph, rows: Ints, diagonal: Floats, scale: Floats
 ) -> tuple[Ints, BlockOperator]:
     """A product costs the same for any component, so one no larger than a block is fetched."""
     survey = graph._survey
@@ -137,14 +154,14 @@ def _cluster_operator(
         return rows[order], operator
     rows = rows[graph.rows[rows].argsort()]
     weights = survey.lightest, survey.heaviest
-    return rows, ClusterOperator(graph.held, graph.rows[rows], diagonal[rows], scale[rows], weights)
+    return rows, DaskOperator(graph.held, graph.rows[rows], diagonal[rows], scale[rows], weights)
 
 
 # Weights that span more than this factor would leave float32's range once scaled.
 _FLOAT32_SPAN = 1e30
 
 
-class ClusterOperator(BlockOperator):
+class DaskOperator(BlockOperator):
     """diag(diagonal) - diag(scale) · W · diag(scale), on some rising ``rows`` of the held W.
 
     The scaling is done here, so that the workers need no matrix but W for any Laplacian.

@@ -43,8 +43,8 @@ class HeldBlocks:
     ) -> list[Any]:
         """``task(block, *arguments)`` for every block; or, alone in the list, their ``join``."""
         if self.client.status != "running":
-            raise InputError("graph: the Dask client that held it is closed; load it again")
-        with cluster_errors():
+            raise InputError("graph", "the Dask client that held it is closed", "load it again")
+        with dask_errors():
             for _ in range(_SENDS - 1):
                 try:
                     return self._call(task, arguments, join)
@@ -94,17 +94,19 @@ def reduced(client: Client, join: Callable[..., Any], parts: list[Future]) -> Fu
 
 
 @contextmanager
-def cluster_errors() -> Iterator[None]:
+def dask_errors() -> Iterator[None]:
     """Name the failures from which Dask cannot recover."""
     try:
         yield
     except KilledWorker as error:
         raise GraphspecError(
-            "cluster: one task ended every worker that tried it, most likely for lack of memory; "
-            "give each worker more"
+            "cluster",
+            "one task ended every worker that tried it, most likely for lack of memory",
+            "give each worker more",
         ) from error
     except (CancelledError, ConnectionError, TimeoutError) as error:
         raise GraphspecError(
-            f"cluster: the connection was lost ({type(error).__name__}); check that the scheduler "
-            "runs and that this machine can reach the workers"
+            "cluster",
+            f"the connection was lost ({type(error).__name__})",
+            "check that the scheduler runs and that this machine can reach the workers",
         ) from error

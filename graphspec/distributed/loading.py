@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from graphspec.distributed import parts as work
 from graphspec.distributed.connection import current_client
-from graphspec.distributed.graph import ClusterGraph
-from graphspec.distributed.held import HeldBlocks, cluster_errors, for_each, reduced
+from graphspec.distributed.graph import DaskGraph
+from graphspec.distributed.held import HeldBlocks, dask_errors, for_each, reduced
 from graphspec.distributed.tasks import on_one_thread
 from graphspec.graph.edge_list import check_node_count, describe_merge, merging_rule
 from graphspec.graph.merging import Tally
@@ -34,12 +34,12 @@ _BINS = 2**16
 
 def from_dask(
     frame: Any, *, weight: str | None, unweighted: bool, symmetrize: str | None
-) -> ClusterGraph:
+) -> DaskGraph:
     """The graph of a Dask DataFrame of edges, on the current client's cluster."""
     from dask import delayed
 
     client = current_client()
-    with cluster_errors():
+    with dask_errors():
         head = _first_rows(frame)
         columns = edge_columns(head, weight=weight, unweighted=unweighted)
         read = delayed(partial(on_one_thread, _frame_part), name="list-edges", pure=False)
@@ -47,15 +47,17 @@ def from_dask(
     return assemble(client, parts, symmetrize)
 
 
-def assemble(client: Any, parts: Sequence[Any], symmetrize: str | None) -> ClusterGraph:
+def assemble(client: Any, parts: Sequence[Any], symmetrize: str | None) -> DaskGraph:
     """The graph of some futures of ``Part``s, in the order of their edges."""
-    with cluster_errors(), stage("Distributing the edges"):
+    with dask_errors(), stage("Distributing the edges"):
         headings = client.gather(for_each(client, attrgetter("heading"), parts))
         parts = [part for part, heading in zip(parts, headings, strict=True) if heading.edges]
         headings = [heading for heading in headings if heading.edges]
         check_node_count(len(parts))
         if len({(heading.weighted, heading.directed) for heading in headings}) > 1:
-            raise InputError("graph: its parts differ in weights or direction; give them one form")
+            raise InputError(
+                "graph", "its parts differ in weights or direction", "give them one form"
+            )
         kind = {"weighted": headings[0].weighted, "directed": headings[0].directed}
 
         own_names = for_each(client, attrgetter("names"), parts)
@@ -68,7 +70,7 @@ def assemble(client: Any, parts: Sequence[Any], symmetrize: str | None) -> Clust
         build = _builder(client, edges, len(names))
         held, tally = _merged(build, merging_rule(symmetrize, **kind))
     notes = dict.fromkeys(note for heading in headings for note in heading.notes)
-    return ClusterGraph(
+    return DaskGraph(
         names=names if pa.types.is_large_string(names.type) else np.array(names),
         notes=(*notes, *describe_merge(tally, symmetrize, **kind)),
         held=held,

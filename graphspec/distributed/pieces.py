@@ -51,7 +51,7 @@ def opened(file: OpenFile) -> Iterator[Any]:
             yield stream
     except (FileNotFoundError, PermissionError):
         raise InputError(
-            f"{file.path}: cannot be opened; put it where the client and all workers can read it"
+            file.path, "cannot be opened", "put it where the client and all workers can read it"
         ) from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError, pa.ArrowException) as error:
         raise damaged(file.path, "file", error) from None
@@ -90,7 +90,7 @@ class _RowGroups:
         with opened(self.file) as stream:
             table = parquet.ParquetFile(stream).read_row_groups(self.groups, wanted, False)
         if missing := [name for name in wanted if name not in table.column_names]:
-            raise InputError(f"{self.place}: no column {missing[0]!r}; give all files the same")
+            raise InputError(self.place, f"no column {missing[0]!r}", "give all files the same")
         return [decoded(table[name]) for name in wanted]
 
     def locate(self, row: int) -> str:
@@ -154,8 +154,9 @@ def _layout(head: Source, options: ReadOptions) -> tuple[Layout, bytes]:
         if options.format != "matrix" and (told or not is_matrix(TextTable(head, layout, None))):
             return layout, head.data[: layout.offset]
     raise InputError(
-        f"{head.name}: a cluster reads only edge tables, as Parquet or as delimited text in "
-        "UTF-8; convert the file, or run on one machine"
+        head.name,
+        "a cluster reads only edge tables, as Parquet or as delimited text in UTF-8",
+        "convert the file, or run on one machine",
     )
 
 
@@ -173,7 +174,7 @@ def _read_text(
         data = stream.read() if start is None else read_block(stream, start, length, b"\n")
     name = f"{file.path} (from byte {start:,})" if start else file.path
     if start is not None and data.count(b'"') % 2:
-        raise InputError(f"{name}: a quoted cell is left open or spans lines; convert to Parquet")
+        raise InputError(name, "a quoted cell is left open or spans lines", "convert to Parquet")
     source = as_utf8(Source(name, "", data), options.encoding)
     offset = 0
     if not start and top and source.data.startswith(top):
@@ -182,8 +183,9 @@ def _read_text(
         own = find_layout(source, options, is_edge_header)
         if own.names and own.names != layout.names:
             raise InputError(
-                f"{name}: its header is not the first file's; give all files the same columns, "
-                "or pass --no-header"
+                name,
+                "its header is not the first file's",
+                "give all files the same columns, or pass --no-header",
             )
         offset = own.offset
     table = TextTable(source, replace(layout, offset=offset), options.decimal)

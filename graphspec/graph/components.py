@@ -1,15 +1,14 @@
 """Connected components, found by traversal."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from graphspec.graph.graph import Graph
-from graphspec.io.objects.convert import as_graph
 from graphspec.runtime.arrays import Ints
 from graphspec.runtime.display import Displayable
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Note
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,27 +25,32 @@ class Components(Displayable):
     count: int
     labels: Ints = field(repr=False)
     sizes: Ints
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+    @classmethod
+    def from_ids(cls, ids: Ints) -> Self:
+        """Number the components that `ids` marks in any order."""
+        labels = number_by_size(ids)
+        sizes = np.bincount(labels)
+        return cls(len(sizes), labels, sizes)
+
+    def rows(self, first: int, count: int = 1) -> Ints:
+        """The nodes of `count` consecutive components of one size, a row for each."""
+        order, starts = self._by_component
+        return order[starts[first] : starts[first + count]].reshape(count, -1)
+
+    @cached_property
+    def _by_component(self) -> tuple[Ints, Ints]:
+        return np.argsort(self.labels, kind="stable"), np.append(0, self.sizes.cumsum())
 
 
-def components(graph: Any) -> Components:
-    """The connected components of a graph."""
-    graph = as_graph(graph)
-    ids = graph.component_ids
-    sizes = np.bincount(ids)
-    first_nodes = np.full(len(sizes), len(ids))
-    np.minimum.at(first_nodes, ids, np.arange(len(ids)))
-    order = np.lexsort((first_nodes, -sizes))
-    return Components(len(sizes), np.argsort(order)[ids], sizes[order], graph.notes)
-
-
-def largest_component(graph: Any) -> Graph:
-    """The subgraph on the largest component, with a note on what was left out."""
-    graph = as_graph(graph)
-    found = components(graph)
-    if found.count == 1:
-        return graph
-    left_out = counted(graph.n_nodes - int(found.sizes[0]), "node")
-    others = counted(found.count - 1, "other component")
-    note = f"Kept the largest component, leaving out {left_out} in {others}."
-    return graph.subgraph(found.labels == 0).with_notes(note)
+def number_by_size(labels: Ints) -> Ints:
+    """Number the groups from 0 by falling size, ties by their first node; -1 stays."""
+    rows = np.flatnonzero(labels >= 0)
+    assigned = labels[rows]
+    sizes = np.bincount(assigned)
+    first_rows = np.full(len(sizes), len(labels))
+    np.minimum.at(first_rows, assigned, rows)
+    numbers = np.full(len(sizes) + 1, -1)
+    numbers[np.lexsort((first_rows, -sizes))] = np.arange(len(sizes))
+    return numbers[labels]

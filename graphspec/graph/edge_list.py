@@ -61,9 +61,9 @@ def from_edges(
 def check_node_count(n: int) -> None:
     """Refuse a graph without nodes, or with more than rows can number."""
     if n == 0:
-        raise InputError("graph: it has no nodes; give at least one node or edge")
+        raise InputError("graph", "it has no nodes", "give at least one node or edge")
     if n > MAX_NODES:
-        raise InputError(f"graph: {n:,} nodes are too many; the limit is {MAX_NODES:,}")
+        raise InputError("graph", f"{n:,} nodes are too many", f"the limit is {MAX_NODES:,}")
 
 
 def check_weights(weight: Floats, locate: Callable[[int], str]) -> None:
@@ -79,7 +79,7 @@ def check_weights(weight: Floats, locate: Callable[[int], str]) -> None:
     else:
         cause = f"weight {value:g} is {'negative' if value < 0 else 'too large'}"
     raise InputError(
-        f"{locate(position)}: {cause}; pass --unweighted (unweighted=True) to ignore weights"
+        locate(position), cause, "pass --unweighted (unweighted=True) to ignore weights"
     )
 
 

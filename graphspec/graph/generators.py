@@ -15,6 +15,7 @@ from graphspec.graph.graph import Graph
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError, check_count
 from graphspec.runtime.limits import require_memory
+from graphspec.runtime.messages import Option
 
 # A block that stays disconnected this often is far below the threshold p = ln(n) / n.
 MAX_REDRAWS = 1000
@@ -41,7 +42,9 @@ def erdos_renyi(
     connected, so that the union has exactly one component a block.
     """
     if (p is None) == (m is None):
-        raise InputError("erdos_renyi: needs exactly one of p and m; give a probability or a count")
+        raise InputError(
+            "erdos_renyi", "needs exactly one of p and m", "give a probability or a count"
+        )
     sizes = _block_sizes("n", n)
     rng = _generator(seed)
     edges: list[Any]
@@ -76,7 +79,9 @@ def planted_partition(
     gets a weight θ_i of mean 1, and a pair is joined with probability about 1 - exp(-θ_i θ_j p).
     """
     if exponent is not None and not exponent > 2:
-        raise InputError(f"exponent: {exponent} gives no finite mean degree; use a value above 2")
+        raise InputError(
+            Option("exponent"), f"{exponent} gives no finite mean degree", "use a value above 2"
+        )
     sizes = _block_sizes("sizes", sizes)
     inside, between = _block_probabilities(sizes, p_in, p_out, degree, mixing)
     n = sum(sizes)
@@ -101,16 +106,18 @@ def _block_probabilities(
         return [_probability("p_in", p_in)] * len(sizes), _probability("p_out", p_out)
     if degree is None or mixing is None or p_in is not None or p_out is not None:
         raise InputError(
-            "planted_partition: the density is not determined; "
-            "give either p_in and p_out, or degree and mixing"
+            "planted_partition",
+            "the density is not determined",
+            "give either p_in and p_out, or degree and mixing",
         )
     mixing = _probability("mixing", mixing)
     inside = [degree * (1 - mixing) / (size - 1) if size > 1 else 0.0 for size in sizes]
     between = degree * mixing * sum(sizes) / 2 / max(pairs_between(sizes), 1)
     if not (degree >= 0 and max(inside) <= 1 and (between <= 1 or len(sizes) == 1)):
         raise InputError(
-            f"degree: blocks of {min(sizes)} nodes cannot have mean degree {degree:g} at mixing "
-            f"{mixing:g}; use a lower, positive degree or larger blocks"
+            Option("degree"),
+            f"blocks of {min(sizes)} nodes cannot have mean degree {degree:g} at mixing {mixing:g}",
+            "use a lower, positive degree or larger blocks",
         )
     return inside, between
 
@@ -127,8 +134,9 @@ def _draw_connected(draw: Callable[[], sparse.csr_array]) -> sparse.csr_array:
         block = draw()
     threshold = np.log(n) / n
     raise InputError(
-        f"connected: a block of {n} nodes was disconnected in all {attempts} draws; "
-        f"raise p above ln(n)/n = {threshold:.3g}, or m above {threshold * pair_count(n):.0f}"
+        Option("connected"),
+        f"a block of {n} nodes was disconnected in all {attempts} draws",
+        f"raise p above ln(n)/n = {threshold:.3g}, or m above {threshold * pair_count(n):.0f}",
     )
 
 
@@ -151,7 +159,7 @@ def _generator(seed: int | None) -> np.random.Generator:
 def _block_sizes(name: str, sizes: int | Sequence[int]) -> list[int]:
     listed = np.atleast_1d(sizes).tolist()
     if not listed:
-        raise InputError(f"{name}: there are no blocks; give at least one size")
+        raise InputError(name, "there are no blocks", "give at least one size")
     for size in listed:
         check_count(name, size)
     return listed
@@ -161,14 +169,14 @@ def _per_block(name: str, values: Any, sizes: list[int]) -> list[Any]:
     listed = np.atleast_1d(values).tolist()
     if len(listed) not in (1, len(sizes)):
         raise InputError(
-            f"{name}: {len(listed)} values for {len(sizes)} blocks; give one, or one a block"
+            name, f"{len(listed)} values for {len(sizes)} blocks", "give one, or one a block"
         )
     return listed * (len(sizes) // len(listed))
 
 
 def _probability(name: str, value: Any) -> float:
     if not (isinstance(value, Real) and 0 <= float(value) <= 1):
-        raise InputError(f"{name}: {value!r} is not a probability; give a number from 0 to 1")
+        raise InputError(name, f"{value!r} is not a probability", "give a number from 0 to 1")
     return float(value)
 
 
@@ -178,7 +186,9 @@ def _check_edge_count(n: int, m: int, connected: bool) -> None:
     if not fewest <= m <= pair_count(n):
         kind = "connected block" if connected else "block"
         raise InputError(
-            f"m: a {kind} of {n} nodes cannot have {m} edges; give {fewest} to {pair_count(n)}"
+            Option("m"),
+            f"a {kind} of {n} nodes cannot have {m} edges",
+            f"give {fewest} to {pair_count(n)}",
         )
 
 

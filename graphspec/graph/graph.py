@@ -6,12 +6,13 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from graphspec.graph.components import Components
 from graphspec.graph.sums import edge_energy, neighbor_sum, weights_between
 from graphspec.graph.traversal import (
     LARGE_MATRIX,
@@ -22,13 +23,25 @@ from graphspec.graph.traversal import (
 )
 from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.display import Displayable
+from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Note, Option, Phrase, counted
 
 if TYPE_CHECKING:
     import igraph
     import networkx
     import pandas
+
+
+@dataclass(frozen=True)
+class Words:
+    """What text calls a graph's source, the graph, its nodes and edges, and a resampling's draw."""
+
+    source: str
+    graph: str
+    node: str
+    edge: str
+    draw: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,24 +52,26 @@ class Graph(Displayable):
         adjacency: W, symmetric, with positive float64 weights, sorted rows and an empty diagonal.
         names: The nodes' names in row order, as a NumPy or Arrow array. ``nodes`` lists them.
         attributes: One NumPy array for each node attribute; None or NaN where a value is missing.
-        points: For a similarity graph, the scaled coordinates that it was built from.
-        from_points: Whether this is a similarity graph, even one made from distances alone.
         notes: What was dropped, merged or guessed on the way here.
     """
 
     adjacency: sparse.csr_array
     names: Any
     attributes: dict[str, NDArray[Any]] = field(default_factory=dict)
-    points: Floats | None = None
-    from_points: bool = False
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
-    # Whether the edges are in this process. If a cluster holds them, there is no ``adjacency``.
-    local: ClassVar[bool] = True
+    # An add-on's kind of graph overrides these three, and the methods that read the edges.
+    words: ClassVar[Words] = Words(
+        "network", "undirected network", "node", "edge", "an exponential draw with mean 1"
+    )
+    # Whether the edges are in this process. If not, there is no ``adjacency``.
+    in_memory: ClassVar[bool] = True
+    # Whether a node table may add isolated nodes.
+    takes_new_nodes: ClassVar[bool] = True
 
-    def __post_init__(self) -> None:
-        if self.points is not None:
-            object.__setattr__(self, "from_points", True)
+    @classmethod
+    def require_edges(cls, purpose: Phrase) -> None:
+        """Refuse a `purpose` that needs all edges in this process, if they are elsewhere."""
 
     def __repr__(self) -> str:
         edges = counted(self.n_edges, "weighted edge" if self.weighted else "edge")
@@ -90,11 +105,32 @@ class Graph(Displayable):
         return np.diff(self.adjacency.indptr).astype(np.float64)
 
     @cached_property
-    def component_ids(self) -> Ints:
-        """An id for each node's component, from 0 in no stated order; see ``components``."""
-        if self.adjacency.nnz < LARGE_MATRIX:
-            return small_component_ids(self.adjacency)
-        return self.traversal.ids
+    def components(self) -> Components:
+        """The connected components."""
+        small = self.adjacency.nnz < LARGE_MATRIX
+        return Components.from_ids(
+            small_component_ids(self.adjacency) if small else self.traversal.ids
+        )
+
+    @property
+    def coordinates(self) -> Floats | None:
+        """Each node's own position, if the nodes have any."""
+        return None
+
+    @cached_property
+    def twins(self) -> Ints | None:
+        """A number from 0 that the nodes share which are one and the same; None if none are."""
+        return None
+
+    def united(self, labels: Ints) -> Ints:
+        """The labels, changed so that twins share a cluster and no cluster is emptied."""
+        return labels
+
+    def check_k(self, k: int) -> None:
+        """Refuse more clusters than the nodes can fill."""
+        if k > self.n_nodes:
+            remedy = f"choose k of at most {self.n_nodes:,}"
+            raise InputError(Option("k"), f"{k:,} is more than the number of nodes", remedy)
 
     @cached_property
     def traversal(self) -> Traversal:
@@ -123,10 +159,9 @@ class Graph(Displayable):
         upper = rows < matrix.indices
         return rows[upper], matrix.indices[upper], matrix.data[upper]
 
-    def subgraph(self, rows: Ints | Bools) -> Graph:
+    def subgraph(self, rows: Ints | Bools) -> Self:
         """The graph on the given rows, in the given order, or on those of a Boolean mask."""
-        given = np.asarray(rows)
-        chosen = np.flatnonzero(given) if given.dtype == bool else given.astype(np.intp, copy=False)
+        chosen = self._row_numbers(rows)
         if len(chosen) == self.n_nodes and np.array_equal(chosen, np.arange(self.n_nodes)):
             return self
         return replace(
@@ -134,10 +169,30 @@ class Graph(Displayable):
             adjacency=submatrix(self.adjacency, chosen),
             names=self.names.take(chosen),
             attributes={name: values[chosen] for name, values in self.attributes.items()},
-            points=None if self.points is None else self.points[chosen],
         )
 
-    def reweighted(self, function: Callable[[Floats], Floats]) -> Graph:
+    def largest_component(self) -> Self:
+        """The subgraph on the largest component, with a note on what was left out."""
+        found = self.components
+        if found.count == 1:
+            return self
+        left_out = counted(self.n_nodes - int(found.sizes[0]), "node")
+        others = counted(found.count - 1, "other component")
+        note = Note(f"Kept the largest component, leaving out {left_out} in {others}")
+        return self.subgraph(found.labels == 0).with_notes(note)
+
+    def resampled(self, rng: np.random.Generator) -> Self:
+        """The Bayesian bootstrap: each edge's weight times an exponential draw with mean 1.
+
+        The draws vary as much as an edge's count does in the ordinary bootstrap, but none is 0. The
+        components therefore stay whole, and no method spends its clusters on broken-off nodes.
+        """
+        source, target, weights = self.edges()
+        weights = weights * self._edge_draws(source, target, rng)
+        upper = sparse.csr_array((weights, (source, target)), self.adjacency.shape)
+        return replace(self, adjacency=upper + upper.T)
+
+    def reweighted(self, function: Callable[[Floats], Floats]) -> Self:
         """The graph whose weights are ``function`` of these, elementwise and positive."""
         matrix = self.adjacency
         parts = function(matrix.data), matrix.indices, matrix.indptr
@@ -147,7 +202,7 @@ class Graph(Displayable):
         """This graph with its edges in this process."""
         return self
 
-    def with_notes(self, *notes: str) -> Graph:
+    def with_notes(self, *notes: Note) -> Self:
         """The same graph with more notes."""
         noted = copy(self)  # unlike ``replace``, this keeps the degrees and components found so far
         object.__setattr__(noted, "notes", (*self.notes, *notes))
@@ -199,3 +254,11 @@ class Graph(Displayable):
             vertex_attrs={**attributes, "name": self.nodes},
             edge_attrs={"weight": weight.tolist()},
         )
+
+    @staticmethod
+    def _row_numbers(rows: Ints | Bools) -> Ints:
+        given = np.asarray(rows)
+        return np.flatnonzero(given) if given.dtype == bool else given.astype(np.intp, copy=False)
+
+    def _edge_draws(self, source: Ints, target: Ints, rng: np.random.Generator) -> Floats:
+        return rng.standard_exponential(len(source))

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from graphspec.graph.graph import Graph
-from graphspec.io.objects.convert import is_instance
-from graphspec.runtime.arrays import Bools, Ints, object_array
+from graphspec.runtime.arrays import Bools, Ints, is_instance, object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import counted
 
@@ -35,18 +34,6 @@ class Partition:
     def k(self) -> int:
         """The number of clusters."""
         return len(self.names)
-
-
-def number_by_size(labels: Ints) -> Ints:
-    """Number the clusters from 0 by falling size, ties by their first node; -1 stays."""
-    rows = np.flatnonzero(labels >= 0)
-    assigned = labels[rows]
-    sizes = np.bincount(assigned)
-    first_rows = np.full(len(sizes), len(labels))
-    np.minimum.at(first_rows, assigned, rows)
-    numbers = np.full(len(sizes) + 1, UNASSIGNED)
-    numbers[np.lexsort((first_rows, -sizes))] = np.arange(len(sizes))
-    return numbers[labels]
 
 
 def as_labels(graph: Graph, partition: Any, *, unassigned: Any = None) -> Ints:
@@ -82,11 +69,12 @@ def as_partition(graph: Graph, partition: Any, *, unassigned: Any = None) -> Par
     elif getattr(partition, "ndim", 1) == 1 and isinstance(partition, Iterable):
         values, notes = _from_sequence(graph, partition)
     else:
-        raise InputError(f"partition: this {type(partition).__name__} is no partition; {_FORMS}")
+        raise InputError("partition", f"this {type(partition).__name__} is no partition", _FORMS)
     if len(values) != graph.n_nodes:
         raise InputError(
-            f"partition: {counted(len(values), 'label')} for {counted(graph.n_nodes, 'node')}; "
-            "give one label a node, in the graph's order"
+            "partition",
+            f"{counted(len(values), 'label')} for {counted(graph.n_nodes, 'node')}",
+            "give one label a node, in the graph's order",
         )
     return Partition(*_drop_unassigned(*_factorize(values), ignored), notes)
 
@@ -95,7 +83,7 @@ def _attribute(graph: Graph, name: str) -> np.ndarray:
     if name not in graph.attributes:
         known = ", ".join(map(repr, graph.attributes))
         remedy = f"choose from {known}" if known else "this graph has none, so pass the labels"
-        raise InputError(f"partition: no node attribute is called {name!r}; {remedy}")
+        raise InputError("partition", f"no node attribute is called {name!r}", remedy)
     return graph.attributes[name]
 
 
@@ -124,7 +112,7 @@ def _from_sequence(graph: Graph, sequence: Any) -> _Values:
     if isinstance(sequence, np.ndarray) and sequence.dtype != object:
         return sequence, ()
     if isinstance(sequence, set | frozenset) and not all(map(_is_group, sequence)):
-        raise InputError(f"partition: a single set of nodes is no partition; {_FORMS}")
+        raise InputError("partition", "a single set of nodes is no partition", _FORMS)
     items = list(sequence)
     kinds = set(map(type, items))
     tuples_as_labels = kinds == {tuple} and len(set(items)) < len(items) == graph.n_nodes
@@ -152,7 +140,7 @@ def _by_node(graph: Graph, nodes: list[Any], labels: list[Any]) -> _Values:
     if nodes == wanted:
         return object_array(labels), ()
     if not all(issubclass(kind, Hashable) for kind in set(map(type, nodes))):
-        raise InputError(f"partition: a node is a list or a set; {_FORMS}")
+        raise InputError("partition", "a node is a list or a set", _FORMS)
     label_of = dict(zip(nodes, labels, strict=True))
     if not any(node in label_of for node in wanted):
         # Names read from a file are text, where the caller's table may hold them as numbers.
@@ -161,14 +149,15 @@ def _by_node(graph: Graph, nodes: list[Any], labels: list[Any]) -> _Values:
     if len(label_of) < len(nodes):
         for node, label in zip(nodes, labels, strict=True):
             if _name_order(label) != _name_order(label_of[node]):
-                raise InputError(f"partition: node {node!r} is in two clusters; keep it in one")
+                raise InputError("partition", f"node {node!r} is in two clusters", "keep it in one")
     try:
         values = object_array([label_of[node] for node in wanted])
     except KeyError as first:
         missing = sum(node not in label_of for node in wanted)
         raise InputError(
-            f"partition: no label for {missing:,} of {counted(len(wanted), 'node')}, such as "
-            f"{first}; list every node, with an empty label or None to leave it unassigned"
+            "partition",
+            f"no label for {missing:,} of {counted(len(wanted), 'node')}, such as {first}",
+            "list every node, with an empty label or None to leave it unassigned",
         ) from None
     strangers = len(label_of) - len(wanted)
     note = f"Ignored the labels of {counted(strangers, 'node')} that the graph does not have."
@@ -182,7 +171,7 @@ def _drop_unassigned(
     ignored = _spellings([value for value in ignored if not _is_missing(value)])
     kept: Bools = np.array([not _is_missing(name) and name not in ignored for name in names])
     if not kept.any():
-        raise InputError("partition: no node is assigned; give at least one node a label")
+        raise InputError("partition", "no node is assigned", "give at least one node a label")
     numbers = np.where(kept, np.cumsum(kept) - 1, UNASSIGNED)
     return numbers[codes], tuple(compress(names, kept))
 
@@ -210,7 +199,7 @@ def _factorize(values: np.ndarray) -> tuple[Ints, list[Any]]:
     try:
         found = dict.fromkeys(values)
     except TypeError:
-        raise InputError(f"partition: a label is a list or a set; {_FORMS}") from None
+        raise InputError("partition", "a label is a list or a set", _FORMS) from None
     names = sorted(found, key=_name_order)
     place = {name: i for i, name in enumerate(names)}
     codes = np.fromiter(map(place.get, values), dtype=np.int64, count=len(values))

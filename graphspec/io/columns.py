@@ -71,7 +71,7 @@ def choose_columns(
     """
     width = len(sample)
     if width < 2:
-        raise InputError(f"{place}: one column cannot hold edges; set --delimiter or --format")
+        raise InputError(place, "one column cannot hold edges", "set --delimiter or --format")
 
     def title(column: int) -> str:
         return repr(names[column]) if names and names[column] else f"column {column + 1}"
@@ -86,16 +86,14 @@ def choose_columns(
     guessed = by_name or _ends_by_position(names, sample, weight_at)
     first, second = _complete(given, guessed)
     if first == second or (weight is not None and weight_at in (first, second)):
-        raise InputError(f"{place}: one column has two roles; set --source, --target and --weight")
+        raise InputError(place, "one column has two roles", "set --source, --target and --weight")
     told = trusted or given != (None, None)
     if not (told or (names and says_edges([names[first], names[second]]))):
         reason = _fraction(sample[first]) or _fraction(sample[second])
         if not (reason or by_name):
             reason = _sign_of_measurements(names, sample, first, second)
         if reason:
-            raise InputError(
-                f"{place}: this looks like measurements, not edges ({reason}); {remedy}"
-            )
+            raise InputError(place, f"this looks like measurements, not edges ({reason})", remedy)
 
     others = [i for i in range(width) if i not in (first, second) and is_numeric(sample[i])]
     times = [i for i in others if _is_time(sample[i]) or (names is None and i < first)]

@@ -78,17 +78,17 @@ def _detect(source: Source, options: ReadOptions) -> str:
     if source.data.startswith((b"PK\x03\x04", b"\x93NUMPY")):
         return "npz"
     if source.data[257:262] == b"ustar":
-        raise InputError(f"{source.name}: this is a tar archive; unpack it and name the network")
+        raise InputError(source.name, "this is a tar archive", "unpack it and name the network")
     if format := network_signature(source):
         return format
     head = _head(source)
     if source.suffix == ".lgl":  # its `# name` lines would pass for comments
-        raise InputError(f"{source.name}: this is LGL; give GraphML or an edge list")
+        raise InputError(source.name, "this is LGL", "give GraphML or an edge list")
     if source.suffix in _BY_SUFFIX and not re.match(_FOREIGN["a web page"], head, re.IGNORECASE):
         return _BY_SUFFIX[source.suffix]
     for what, signature in _FOREIGN.items():
         if re.match(signature, head, re.IGNORECASE):
-            raise InputError(f"{source.name}: this is {what}; give GraphML or an edge list")
+            raise InputError(source.name, f"this is {what}", "give GraphML or an edge list")
     return "metis" if _is_metis(source, head, options) else "table"
 
 

@@ -45,7 +45,7 @@ def find_column(wanted: str | int, names: Sequence[str] | None, width: int, plac
     if text.isdecimal() and 1 <= int(text) <= width:
         return int(text) - 1
     known = f"one of {quoted_list(names)}, or " if names else ""
-    raise InputError(f"{place}: no column {wanted!r}; give {known}a number from 1 to {width}")
+    raise InputError(place, f"no column {wanted!r}", f"give {known}a number from 1 to {width}")
 
 
 def named_ends(names: Sequence[str]) -> tuple[int, int] | None:

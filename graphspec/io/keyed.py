@@ -43,12 +43,12 @@ class KeyedTable:
         for row, name in enumerate(self.cells[self.key]):
             if name is None or name == "":
                 raise InputError(
-                    f"{self.table.locate(row)}: the row names no node; add or remove it"
+                    self.table.locate(row), "the row names no node", "add or remove it"
                 )
             earlier = row_of.setdefault(str(name), row)
             if earlier != row and any(cells[earlier] != cells[row] for cells in self.cells):
                 raise InputError(
-                    f"{self.table.locate(row)}: {name!r} has an earlier, different row; keep one"
+                    self.table.locate(row), f"{name!r} has an earlier, different row", "keep one"
                 )
         return row_of
 
@@ -57,7 +57,7 @@ def read_keyed(source: Source, options: ReadOptions, nodes: Collection[str]) -> 
     """Read a table whose rows are about ``nodes``, which may be empty if they are not known."""
     table = open_table(source, options, partial(_is_header, nodes))
     if not table.sample:
-        raise InputError(f"{table.place}: there is a header but no row; check the file")
+        raise InputError(table.place, "there is a header but no row", "check the file")
     titles = _titles(table)
     cells = [as_list(column) for column in table.columns(range(table.width))]
 

@@ -31,7 +31,7 @@ def number_nodes(first: Any, second: Any, locate: Callable[[int], str]) -> tuple
         names, rows, blank = number_arrow_nodes(first, second)
     if blank >= 0:
         place = locate(int((rows == blank).argmax()) // 2)
-        raise InputError(f"{place}: an edge needs two nodes; complete or remove the row")
+        raise InputError(place, "an edge needs two nodes", "complete or remove the row")
     return names, rows[0::2], rows[1::2]
 
 
@@ -39,7 +39,7 @@ def check_declared_nodes(count: int, place: str) -> None:
     """Refuse a header's number of nodes before anything of that size is made."""
     if not 0 < count <= MAX_NODES:
         raise InputError(
-            f"{place}: the header declares {count:,} nodes; give from 1 to {MAX_NODES:,}"
+            place, f"the header declares {count:,} nodes", f"give from 1 to {MAX_NODES:,}"
         )
     require_memory(_BYTES_PER_NODE * count, f"{place} ({count:,} nodes)", "check the header")
 

@@ -30,12 +30,13 @@ def join_nodes(graph: Graph, path: FilePath, *, encoding: str | None = None) -> 
     absent = [name for name, row in zip(names, rows, strict=True) if row < 0]
     if len(absent) == len(names):
         raise InputError(
-            f"{place}: none of its names, such as {next(iter(row_of))!r}, is a node, such as "
-            f"{names[0]!r}; give a table that has the nodes' names in one column"
+            place,
+            f"none of its names, such as {next(iter(row_of))!r}, is a node, such as {names[0]!r}",
+            "give a table that has the nodes' names in one column",
         )
     known = {*keys, *names}
     extra = [name for name in row_of if name not in known]
-    added = [] if graph.from_points else extra
+    added = extra if graph.takes_new_nodes else []
     rows += [row_of[name] for name in added]
 
     own_rows = np.concatenate([np.arange(graph.n_nodes), np.full(len(added), -1)])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Option
 
 
 @dataclass(frozen=True)
@@ -22,4 +23,6 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
-            raise InputError(f"decimal: {self.decimal!r} is not a decimal mark; give '.' or ','")
+            raise InputError(
+                Option("decimal"), f"{self.decimal!r} is not a decimal mark", "give '.' or ','"
+            )

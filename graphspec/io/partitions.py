@@ -48,15 +48,17 @@ def read_partition(
         if len(labels) != len(nodes):
             wanted = f"for {counted(len(nodes), 'node')}" if nodes else "and no graph"
             raise InputError(
-                f"{source.name}: one column of {counted(len(labels), 'label')} {wanted}; "
-                "give a table of nodes and labels, or one label for each node"
+                source.name,
+                f"one column of {counted(len(labels), 'label')} {wanted}",
+                "give a table of nodes and labels, or one label for each node",
             )
         return dict(zip(nodes, labels, strict=True))
     row_of = keyed.rows_by_name()
     if missing := [name for name in node_named if name not in row_of]:
         raise InputError(
-            f"{source.name}: it lacks {len(missing):,} of {len(nodes):,} nodes: "
-            f"{quoted_list(missing)}; add a row for each, with an empty label if it has none"
+            source.name,
+            f"it lacks {len(missing):,} of {len(nodes):,} nodes: {quoted_list(missing)}",
+            "add a row for each, with an empty label if it has none",
         )
     return {node_named.get(name, name): labels[row] for name, row in row_of.items()}
 
@@ -75,7 +77,7 @@ def _label_column(keyed: KeyedTable, wanted: str | int | None) -> int:
     candidates = ours or named or others
     if len(candidates) > 1:
         titles = quoted_list([keyed.titles[i] for i in candidates])
-        raise InputError(f"{table.place}: the labels could be in {titles}; choose with --column")
+        raise InputError(table.place, f"the labels could be in {titles}", "choose with --column")
     return candidates[0]
 
 

@@ -6,7 +6,6 @@ from numbers import Real
 
 import numpy as np
 
-from graphspec.graph.components import largest_component as keep_largest
 from graphspec.graph.edge_list import from_edges
 from graphspec.graph.graph import Graph
 from graphspec.io.formats import FORMATS, reader_for
@@ -17,7 +16,7 @@ from graphspec.io.objects.convert import as_graph
 from graphspec.io.options import ReadOptions
 from graphspec.io.source import FilePath, load
 from graphspec.runtime.errors import InputError, check_choice
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Option, counted
 from graphspec.runtime.threads import using_threads
 
 
@@ -62,7 +61,7 @@ def read(
     if format is not None:
         check_choice("format", format, FORMATS)
     if min_weight is not None and (not isinstance(min_weight, Real) or math.isnan(min_weight)):
-        raise InputError(f"min_weight: {min_weight!r} is not allowed; give a number")
+        raise InputError(Option("min_weight"), f"{min_weight!r} is not allowed", "give a number")
     options = ReadOptions(
         format=format,
         weight=weight,
@@ -78,7 +77,7 @@ def read(
     with using_threads(threads):
         listing, place = _list_edges(path, options)
         if len(listing.names) == 0:
-            raise InputError(f"{place}: there are no nodes; check the file, or set --format")
+            raise InputError(place, "there are no nodes", "check the file, or set --format")
         if min_weight is None:
             graph = _build(listing, symmetrize)
         else:
@@ -86,7 +85,7 @@ def read(
             graph = as_graph(graph, unweighted=unweighted)
         if nodes is not None:
             graph = join_nodes(graph, nodes, encoding=encoding)
-    return keep_largest(graph) if largest_component else graph
+    return graph.largest_component() if largest_component else graph
 
 
 def _list_edges(path: FilePath, options: ReadOptions) -> tuple[Listing, str]:
@@ -111,7 +110,7 @@ def _build(listing: Listing, symmetrize: str | None) -> Graph:
 def _build_heavy(listing: Listing, place: str, symmetrize: str | None, minimum: float) -> Graph:
     """The graph of the edges that reach a weight. A threshold also settles negative weights."""
     if listing.weight is None:
-        raise InputError(f"{place}: --min-weight needs weights; name them with --weight")
+        raise InputError(place, "--min-weight needs weights", "name them with --weight")
     negative = (listing.weight < 0) & (listing.weight < minimum)
     kept = np.flatnonzero(~negative)
     locate = listing.locate

@@ -16,6 +16,7 @@ from typing import TypeAlias
 
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
+from graphspec.runtime.messages import Option
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -63,14 +64,14 @@ def plain_suffix(path: FilePath) -> str:
 def load(path: FilePath) -> Source:
     """Read a file, or standard input for ``-``. Compression is told by content, not by name."""
     if not isinstance(path, str | os.PathLike):
-        raise InputError(f"path: a {type(path).__name__} is not a path; give a file's name")
+        raise InputError("path", f"a {type(path).__name__} is not a path", "give a file's name")
     name = "standard input" if path == "-" else os.fspath(path)
     data = sys.stdin.buffer.read() if path == "-" else _read_file(Path(path).expanduser(), name)
     for module, signature in _SIGNATURES.items():
         if re.match(signature, data):
             data = _decompress(data, module, name)
     if not data or data.isspace():
-        raise InputError(f"{name}: the file is empty; check that it was saved or copied in full")
+        raise InputError(name, "the file is empty", "check that it was saved or copied in full")
     return Source(name, plain_suffix(path), data)
 
 
@@ -84,10 +85,12 @@ def as_utf8(source: Source, encoding: str | None) -> Source:
         try:
             data = data.decode(encoding).encode()
         except LookupError:
-            raise InputError(f"encoding: {encoding!r} is not known; try utf-8 or cp1252") from None
+            raise InputError(
+                Option("encoding"), f"{encoding!r} is not known", "try utf-8 or cp1252"
+            ) from None
         except UnicodeError as error:
             place = f"{source.name}:{source.line_at(getattr(error, 'start', 0))}"
-            raise InputError(f"{place}: the text is not {encoding}; set --encoding") from None
+            raise InputError(place, f"the text is not {encoding}", "set --encoding") from None
     # Ctrl-Z ends the text files of old DOS programs.
     return replace(source, data=data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a"), notes=notes)
 
@@ -106,8 +109,9 @@ def check_expansion(name: str, packed: int, unpacked: int) -> None:
     """Refuse runaway decompression, and contents that do not fit in memory."""
     if unpacked > max(ALWAYS_EXPANDED, MAX_EXPANSION * packed):
         raise InputError(
-            f"{name}: it expands to over {MAX_EXPANSION} times its size; "
-            "if that is intended, store it uncompressed"
+            name,
+            f"it expands to over {MAX_EXPANSION} times its size",
+            "if that is intended, store it uncompressed",
         )
     _require_room(name, unpacked)
 
@@ -115,7 +119,7 @@ def check_expansion(name: str, packed: int, unpacked: int) -> None:
 def damaged(name: str, what: str, error: Exception) -> InputError:
     """The error for a file that a library could not decode."""
     reason = " ".join(str(error).split()) or type(error).__name__
-    return InputError(f"{name}: the {what} is damaged ({reason}); save or download it again")
+    return InputError(name, f"the {what} is damaged ({reason})", "save or download it again")
 
 
 def _require_room(name: str, size: int) -> None:
@@ -127,11 +131,11 @@ def _read_file(path: Path, name: str) -> bytes:
         _require_room(name, path.stat().st_size)
         return path.read_bytes()
     except FileNotFoundError:
-        raise InputError(f"{name}: no such file; check the name and the folder") from None
+        raise InputError(name, "no such file", "check the name and the folder") from None
     except IsADirectoryError:
-        raise InputError(f"{name}: this is a folder; name a file in it") from None
+        raise InputError(name, "this is a folder", "name a file in it") from None
     except OSError as error:
-        raise InputError(f"{name}: cannot be read ({error.strerror}); check the path") from None
+        raise InputError(name, f"cannot be read ({error.strerror})", "check the path") from None
 
 
 def _decompress(data: bytes, module: str, name: str) -> bytes:
@@ -160,5 +164,5 @@ def _guess_encoding(source: Source) -> str:
     likely = ["cp1252", "cp1251", "cp932", "gb18030", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
     match = from_bytes(source.data, cp_isolation=likely, threshold=1.0).best()
     if match is None:
-        raise InputError(f"{source.name}: this is not text in a known encoding; set --encoding")
+        raise InputError(source.name, "this is not text in a known encoding", "set --encoding")
     return match.encoding

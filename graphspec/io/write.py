@@ -7,7 +7,7 @@ import numpy as np
 
 from graphspec.graph.graph import Graph
 from graphspec.io.keyed import free_name
-from graphspec.io.objects.convert import as_graph, require_local
+from graphspec.io.objects.convert import as_graph, require_edges
 from graphspec.io.output import atomic_output
 from graphspec.io.source import FilePath, plain_suffix
 from graphspec.io.writers import edges, tables, xml
@@ -53,7 +53,7 @@ def write(
         format: One of ``GRAPH_FORMATS``, in place of the file's ending.
     """
     format = output_format(path, GRAPH_FORMATS, format)
-    require_local(graph, "write")
+    require_edges(graph, "write")
     graph = as_graph(graph)
     added = ({} if labels is None else {"cluster": _clusters(graph, labels)}) | dict(
         attributes or {}
@@ -63,8 +63,9 @@ def write(
         _write_pieces(path, (xml.graphml if format == "graphml" else xml.gexf)(graph, columns))
     elif added:
         raise InputError(
-            f"{path}: a {format} file of edges cannot hold clusters or attributes; "
-            "write .graphml or .gexf, or a node table with write_table()"
+            path,
+            f"a {format} file of edges cannot hold clusters or attributes",
+            "write .graphml or .gexf, or a node table with write_table()",
         )
     elif format in _BINARY:
         _write_pieces(path, _BINARY[format](graph))
@@ -82,7 +83,7 @@ def write_table(path: FilePath, table: Any, *, format: str | None = None) -> Non
         table = table.reset_index()
     columns = _checked(table, None)
     if not columns:
-        raise InputError("table: it has no columns; give at least one")
+        raise InputError("table", "it has no columns", "give at least one")
     if format in _DELIMITERS:
         _write_pieces(path, tables.delimited_table(columns, _DELIMITERS[format]))
     else:
@@ -117,7 +118,7 @@ def output_format(path: FilePath, formats: Collection[str], format: str | None =
     ending = "csv" if path == "-" else plain_suffix(path).removeprefix(".")
     if ending not in formats:
         known = ", ".join(f".{name}" for name in formats)
-        raise InputError(f"{path}: the ending names no format that fits; use one of {known}")
+        raise InputError(path, "the ending names no format that fits", f"use one of {known}")
     return ending
 
 
@@ -133,7 +134,7 @@ def _checked(table: Any, count: int | None) -> dict[str, Any]:
     for name, column in table.items():
         count = len(column) if count is None else count
         if len(column) != count:
-            raise InputError(f"{name}: {len(column):,} values for {count:,} rows; give one a row")
+            raise InputError(name, f"{len(column):,} values for {count:,} rows", "give one a row")
         if hasattr(column, "iloc"):
             plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb"
             column = column.to_numpy() if plain else column.tolist()

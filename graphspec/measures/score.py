@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from graphspec.graph.components import components
 from graphspec.graph.graph import Graph
 from graphspec.graph.partition import as_partition
 from graphspec.io.objects.convert import as_graph
+from graphspec.measures.components import components
 from graphspec.measures.cuts import OBJECTIVES, ClusterCuts, cluster_cuts
 from graphspec.runtime.arrays import Floats, Ints, object_array
 from graphspec.runtime.display import Displayable

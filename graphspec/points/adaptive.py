@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-
 import numpy as np
 from scipy import sparse
 
-from graphspec.graph.graph import Graph
 from graphspec.points.copies import Copies
 from graphspec.points.links import neighbor_adjacency, pair_adjacency
 from graphspec.points.neighbors import Neighbors
 from graphspec.points.space import Space
 from graphspec.points.weights import SCALE_NEIGHBOR, locally_scaled, positive
-from graphspec.runtime.arrays import Bools, Floats, Ints
+from graphspec.runtime.arrays import Floats
 from graphspec.runtime.threads import parallel_map, row_chunks
 
 # Fewer make the density too noisy to follow; more cost time and gain nothing.
@@ -27,22 +24,6 @@ WEAKEST_EDGE = 1e-8
 _LINE_WIDENING = 4
 # Rows whose weights are computed at a time, within the cache.
 _CHUNK = 4096
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class AdaptiveGraph(Graph):
-    """The default similarity graph. ``spacing`` is each point's mean distance to its neighbours.
-
-    The weights are blind to density, so that every method treats sparse and dense groups alike.
-    The spacing keeps what they leave out.
-    """
-
-    spacing: Floats = field(kw_only=True)
-
-    def subgraph(self, rows: Ints | Bools) -> Graph:
-        part = super().subgraph(rows)
-        assert isinstance(part, AdaptiveGraph)
-        return self if part is self else replace(part, spacing=self.spacing[rows])
 
 
 def adaptive_graph(space: Space, n_neighbors: int | None) -> tuple[sparse.csr_array, Floats, str]:

@@ -9,6 +9,7 @@ import numpy as np
 from graphspec.points.blocked import blocked_search
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Option
 from graphspec.runtime.seeding import generator
 from graphspec.runtime.threads import parallel_map, row_chunks
 
@@ -33,8 +34,9 @@ def approximate_search(
         import faiss
     except ImportError:
         raise InputError(
-            "search: approximate search needs Faiss; "
-            'run pip install ".[approximate]" in a clone of graphspec'
+            Option("search"),
+            "approximate search needs Faiss",
+            'run pip install ".[approximate]" in a clone of graphspec',
         ) from None
     origin = points.mean(axis=0)
     lists = max(1, min(math.isqrt(len(points)), len(points) // POINTS_PER_LIST))

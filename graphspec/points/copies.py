@@ -8,6 +8,7 @@ import numpy as np
 
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Option
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,9 @@ def check_distinct(points: Floats, k: int) -> None:
     count = find_copies(points).count
     if k > count:
         raise InputError(
-            f"k: {k} is more than the {count} distinct points; choose k of at most {count}"
+            Option("k"),
+            f"{k} is more than the {count} distinct points",
+            f"choose k of at most {count}",
         )
 
 

@@ -10,6 +10,7 @@ from graphspec.points.neighbors import nearest_neighbors
 from graphspec.points.radius import Radius
 from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Option
 from graphspec.runtime.seeding import generator
 from graphspec.runtime.threads import row_chunks
 
@@ -41,7 +42,9 @@ def density_clusters(points: Floats, radius: Radius, min_points: int) -> tuple[I
     with np.errstate(over="ignore"):
         prepared = radius.metric.prepare(points)
     if not np.abs(prepared).max() < LARGEST_COORDINATE:
-        raise InputError("eps: it is vanishingly small beside the points; give a larger radius")
+        raise InputError(
+            Option("eps"), "it is vanishingly small beside the points", "give a larger radius"
+        )
     if len(points) > FEW_POINTS:
         tree = Tree.build(prepared, radius)
         if radius.metric.power != 2 or tree.wasted_share(PROBES) < TREE_SHARE:

@@ -11,7 +11,7 @@ from graphspec.points.links import SAMPLE_ROWS, matrix_blocks
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Option, counted
 from graphspec.runtime.threads import row_chunks
 
 # A user's similarity: from a rows and b rows to an a × b matrix.
@@ -56,22 +56,29 @@ def apply_kernel(kernel: Kernel, left: Floats, right: Floats) -> Floats:
     values = np.asarray(result.toarray() if sparse.issparse(result) else result, dtype=np.float64)
     if values.shape != (len(left), len(right)):
         raise InputError(
-            f"kernel: it gave the shape {values.shape} for {len(left)} and {len(right)} points; "
-            "let kernel(X, Y) return one row for each row of X and one column for each row of Y"
+            Option("kernel"),
+            f"it gave the shape {values.shape} for {len(left)} and {len(right)} points",
+            "let kernel(X, Y) return one row for each row of X and one column for each row of Y",
         )
     if not np.isfinite(values).all():
-        raise InputError("kernel: it gave a value that is NaN or infinite; return finite numbers")
+        raise InputError(
+            Option("kernel"), "it gave a value that is NaN or infinite", "return finite numbers"
+        )
     return values
 
 
 def check_kernel(kernel: Kernel, points: Floats) -> None:
     """Refuse a kernel that is not symmetric on a sample of the points."""
     if not callable(kernel):
-        raise InputError(f"kernel: {kernel!r} is not a function; pass one, or choose a kind")
+        raise InputError(
+            Option("kernel"), f"{kernel!r} is not a function", "pass one, or choose a kind"
+        )
     sample = points[:: len(points) // SAMPLE_ROWS + 1]
     values = apply_kernel(kernel, sample, sample)
     if np.abs(values - values.T).max() > SYMMETRY_TOLERANCE * np.abs(values).max():
-        raise InputError("kernel: k(x, y) differs from k(y, x); pass a symmetric function")
+        raise InputError(
+            Option("kernel"), "k(x, y) differs from k(y, x)", "pass a symmetric function"
+        )
 
 
 def kernel_weights(kernel: Kernel, points: Floats, indices: Ints) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.graph.partition import number_by_size
+from graphspec.graph.components import number_by_size
 from graphspec.measures.cuts import cluster_cuts
 from graphspec.points.dbscan import density_clusters, k_distances, merge_into_large, suggest_eps
 from graphspec.points.model import Model, metric_of, model_of
@@ -18,7 +18,7 @@ from graphspec.points.table import PointTable, as_points
 from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import InputError, check_count
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Option, counted
 from graphspec.runtime.progress import stage
 from graphspec.runtime.threads import using_threads
 
@@ -161,12 +161,16 @@ def _check_options(
     eps: Any, min_points: int, merge_below: int | None, merge_noise: bool, merge_metric: str | None
 ) -> None:
     if eps is not None and not (isinstance(eps, Real) and 0 < float(eps) < np.inf):
-        raise InputError(f"eps: {eps!r} is not a radius; give a positive number, or leave it out")
+        raise InputError(
+            Option("eps"), f"{eps!r} is not a radius", "give a positive number, or leave it out"
+        )
     check_count("min_points", min_points)
     if merge_below is not None:
         check_count("merge_below", merge_below)
     elif merge_metric is not None and not merge_noise:
-        raise InputError("merge_metric: nothing is merged; add --merge-below or --merge-noise")
+        raise InputError(
+            Option("merge_metric"), "nothing is merged", "add --merge-below or --merge-noise"
+        )
 
 
 def _in_units_of_eps(
@@ -199,12 +203,15 @@ def _is_scaled(table: PointTable) -> bool:
 def _required_suggestion(points: Floats, min_points: int, distance: dict[str, Any]) -> float:
     if min_points > len(points):
         raise InputError(
-            f"min_points: {min_points:,} is more than the number of points; "
-            f"choose at most {len(points):,}"
+            Option("min_points"),
+            f"{min_points:,} is more than the number of points",
+            f"choose at most {len(points):,}",
         )
     suggested = suggest_eps(points, min_points, **distance)
     if suggested is None:
-        raise InputError("eps: every k-distance is 0, so none can be suggested; give a radius")
+        raise InputError(
+            Option("eps"), "every k-distance is 0, so none can be suggested", "give a radius"
+        )
     return suggested
 
 
@@ -215,8 +222,9 @@ def _merge(
     sizes = np.bincount(labels[labels >= 0])
     if sizes.max() < min_size:
         raise InputError(
-            f"merge_below: no cluster has {min_size:,} points, so there is nothing to merge into; "
-            f"give at most {sizes.max():,}"
+            Option("merge_below"),
+            f"no cluster has {min_size:,} points, so there is nothing to merge into",
+            f"give at most {sizes.max():,}",
         )
     small = sizes[(sizes > 0) & (sizes < min_size)]
     moved = f"{counted(len(small), 'small cluster')} ({counted(small.sum(), 'point')})"

@@ -9,6 +9,7 @@ import numpy as np
 
 from graphspec.runtime.arrays import Floats
 from graphspec.runtime.errors import InputError, check_choice
+from graphspec.runtime.messages import Option
 
 METRICS = ("euclidean", "manhattan", "minkowski", "cosine", "precomputed")
 # Rounding in a caller's distance matrix, relative to its largest entry.
@@ -32,9 +33,11 @@ class Metric:
         """The metric ``name``, in a unit that suits ``points``."""
         check_choice("metric", name, METRICS)
         if name == "minkowski" and not p >= 1:
-            raise InputError(f"p: {p} gives no distance; choose p of at least 1")
+            raise InputError(Option("p"), f"{p} gives no distance", "choose p of at least 1")
         if name != "minkowski" and p != 2 and (name, p) != ("manhattan", 1):
-            raise InputError(f"p: {name} distance has no power to set; pass metric='minkowski'")
+            raise InputError(
+                Option("p"), f"{name} distance has no power to set", "pass metric='minkowski'"
+            )
         power = {"manhattan": 1.0, "minkowski": float(p)}.get(name, 2.0)
         if name in ("cosine", "precomputed"):
             return cls(name, power, 1.0)
@@ -76,8 +79,9 @@ def unit_rows(points: Floats) -> Floats:
     extent = np.abs(points).max(axis=1, keepdims=True)
     if not extent.all():
         raise InputError(
-            f"points: row {np.argmin(extent)} (counted from 0) is all zeros and has no direction; "
-            "drop it, or use a distance other than cosine"
+            "points",
+            f"row {np.argmin(extent)} (counted from 0) is all zeros and has no direction",
+            "drop it, or use a distance other than cosine",
         )
     reduced = points / extent
     return reduced / np.linalg.norm(reduced, axis=1, keepdims=True)

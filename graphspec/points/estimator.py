@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from typing import Any, Self
@@ -13,17 +12,18 @@ from scipy import sparse
 from graphspec.clustering.assign.rows import assign_rows
 from graphspec.clustering.cluster import Clustering, cluster
 from graphspec.clustering.embedding import embed
+from graphspec.graph.components import number_by_size
 from graphspec.graph.graph import Graph
-from graphspec.graph.partition import number_by_size
 from graphspec.io.objects.convert import as_graph
 from graphspec.measures.cuts import cluster_cuts
-from graphspec.points.copies import unite_copies
+from graphspec.points.graph import SimilarityGraph
 from graphspec.points.model import metric_of, model_of
 from graphspec.points.neighbors import nearest_neighbors
 from graphspec.points.similarity import similarity_graph
 from graphspec.points.table import PointTable, as_points
 from graphspec.runtime.arrays import Ints
 from graphspec.runtime.errors import InputError, check_choice, check_count
+from graphspec.runtime.messages import Option
 from graphspec.runtime.threads import thread_count, using_threads
 from graphspec.spectral.spectrum import spectrum
 
@@ -164,7 +164,9 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
         check_choice("assign_labels", self.assign_labels, _ASSIGNMENTS)
         if self.n_clusters != "auto" and check_count("n_clusters", self.n_clusters) > n_samples:
             raise InputError(
-                f"n_clusters: {self.n_clusters} is more than n_samples = {n_samples}; choose fewer"
+                Option("n_clusters"),
+                f"{self.n_clusters} is more than n_samples = {n_samples}",
+                "choose fewer",
             )
         for name in ("n_components", "n_neighbors"):
             if getattr(self, name) is not None:
@@ -215,14 +217,13 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
         graph, count = result.graph, self.n_components or result.k
         if assign != "kmeans":
             raise InputError(
-                f"n_components: {self.assign_labels!r} takes one eigenvector a cluster; "
-                "leave n_components out, or use assign_labels='kmeans'"
+                Option("n_components"),
+                f"{self.assign_labels!r} takes one eigenvector a cluster",
+                "leave n_components out, or use assign_labels='kmeans'",
             )
         rows = embed(graph, count, method=self.method, keep_small=True, seed=seed).coordinates
         labels = assign_rows(rows, result.k, seed=seed)
-        return number_by_size(
-            labels if graph.points is None else unite_copies(graph.points, labels)
-        )
+        return number_by_size(graph.united(labels))
 
 
 def _neighbor_graph(indices: Ints, table: PointTable | None) -> Graph:
@@ -231,4 +232,5 @@ def _neighbor_graph(indices: Ints, table: PointTable | None) -> Graph:
     weights = np.where(indices == np.arange(n)[:, None], 0.0, 0.5)
     listed = sparse.csr_array((weights.ravel(), indices.ravel(), k * np.arange(n + 1)), (n, n))
     points = None if table is None else table.features
-    return replace(as_graph(listed + listed.T), points=points, from_points=True)
+    graph = as_graph(listed + listed.T)
+    return SimilarityGraph(graph.adjacency, graph.names, notes=graph.notes, points=points)

@@ -23,6 +23,7 @@ from graphspec.points.weights import (
 )
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Option
 
 Built: TypeAlias = tuple[sparse.csr_array, str]
 
@@ -55,15 +56,18 @@ def epsilon_graph(space: Space, recipe: Recipe) -> Built:
     if recipe.threshold is not None:
         if recipe.weights not in (None, "binary"):
             raise InputError(
-                "weights: an epsilon graph with a threshold has weights of 0 and 1; "
-                "to keep the similarities, use the threshold with kind gaussian or cosine"
+                Option("weights"),
+                "an epsilon graph with a threshold has weights of 0 and 1",
+                "to keep the similarities, use the threshold with kind gaussian or cosine",
             )
         by_angle = space.metric.name == "cosine" and recipe.sigma is None
         build = kernel_graph if recipe.kernel else cosine_graph if by_angle else gaussian_graph
         adjacency, what = build(space, recipe)
         return adjacency.sign(), f"0/1 {what}"
     if recipe.kernel is not None:
-        raise InputError("kernel: an epsilon graph needs a threshold for it; pass threshold")
+        raise InputError(
+            Option("kernel"), "an epsilon graph needs a threshold for it", "pass threshold"
+        )
     epsilon = recipe.epsilon
     if epsilon is None:
         epsilon = float(np.quantile(typical_scales(space), EPSILON_COVERAGE))
@@ -116,7 +120,9 @@ def kernel_graph(space: Space, recipe: Recipe) -> Built:
     """w = kernel(x_i, x_j) where that is positive."""
     kernel, points = recipe.kernel, space.points
     if kernel is None:
-        raise InputError("kernel: kind 'kernel' needs one; pass a function kernel(X, Y)")
+        raise InputError(
+            Option("kernel"), "kind 'kernel' needs one", "pass a function kernel(X, Y)"
+        )
     adjacency = _full(lambda rows: apply_kernel(kernel, points[rows], points), space, recipe)
     return adjacency, f"graph of the given kernel{_above(recipe)}"
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from graphspec.clustering.cluster import Clustering, cluster
 from graphspec.clustering.settings import Options
-from graphspec.graph.partition import number_by_size
+from graphspec.graph.components import number_by_size
 from graphspec.points.copies import find_copies
 from graphspec.points.distances import unit_rows
 from graphspec.points.model import Model, metric_of, model_of
@@ -18,6 +18,7 @@ from graphspec.points.table import PointTable, as_points
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import InputError, check_count
+from graphspec.runtime.messages import Option
 from graphspec.runtime.progress import stage
 from graphspec.runtime.seeding import generator
 from graphspec.runtime.threads import using_threads
@@ -145,7 +146,9 @@ def _represent(
 def _check_sizes(k: int | str, **sizes: int | None) -> None:
     given = {name: size for name, size in sizes.items() if size is not None}
     if len(given) > 1:
-        raise InputError("landmarks: they cannot be combined with a subsample; give one of them")
+        raise InputError(
+            Option("landmarks"), "they cannot be combined with a subsample", "give one of them"
+        )
     for name, size in given.items():
         check_count(name, size, minimum=1 if isinstance(k, str) else check_count("k", k))
 

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from graphspec.io.objects.convert import is_instance
 from graphspec.points.distances import SYMMETRY_TOLERANCE
 from graphspec.points.table import PointTable, as_points
-from graphspec.runtime.arrays import Floats
+from graphspec.runtime.arrays import Floats, is_instance
 from graphspec.runtime.errors import InputError
 
 
@@ -18,8 +17,9 @@ def as_square_table(matrix: Any, id_column: Hashable | None, *, distances: bool)
     """Check the matrix. In a DataFrame, a first column too many names the points."""
     if distances and sparse.issparse(matrix):
         raise InputError(
-            "distances: a sparse matrix would put the pairs that it omits at distance 0; "
-            "pass all distances, or pass sparse similarities to as_graph"
+            "distances",
+            "a sparse matrix would put the pairs that it omits at distance 0",
+            "pass all distances, or pass sparse similarities to as_graph",
         )
     columns = None
     if is_instance(matrix, "pandas", "DataFrame"):
@@ -35,7 +35,7 @@ def as_square_table(matrix: Any, id_column: Hashable | None, *, distances: bool)
 def _check(matrix: Floats, what: str) -> None:
     remedy = f"pass the square matrix of {what} between all points"
     if matrix.shape[0] != matrix.shape[1]:
-        raise InputError(f"{what}: the shape is {matrix.shape}; {remedy}")
+        raise InputError(what, f"the shape is {matrix.shape}", remedy)
     slack = SYMMETRY_TOLERANCE * np.abs(matrix).max()
     faults = {"differs from its mirror image": np.abs(matrix - matrix.T) > slack}
     if what == "distances":
@@ -44,4 +44,4 @@ def _check(matrix: Floats, what: str) -> None:
     for fault, places in faults.items():
         if places.any():
             row, column = np.unravel_index(np.argmax(places), places.shape)
-            raise InputError(f"{what}: entry ({row}, {column}) {fault}; {remedy}")
+            raise InputError(what, f"entry ({row}, {column}) {fault}", remedy)

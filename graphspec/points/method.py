@@ -10,13 +10,14 @@ from graphspec.clustering.assign.rows import ANY_K
 from graphspec.clustering.gaps import Ranking
 from graphspec.clustering.methods.base import Clusterer, Split
 from graphspec.clustering.methods.textbook import NgJordanWeiss, Part
+from graphspec.graph.components import number_by_size
 from graphspec.graph.graph import Graph
-from graphspec.graph.partition import number_by_size
 from graphspec.linalg.problem import Eigenpairs
-from graphspec.points.adaptive import NEIGHBORS, AdaptiveGraph
+from graphspec.points.adaptive import NEIGHBORS
 from graphspec.points.contraction import LARGE_CLOUD, cloud_eigenpairs
 from graphspec.points.copies import find_copies
 from graphspec.points.gaps import ROOT, is_gap, may_be_convex, rank_roots
+from graphspec.points.graph import SimilarityGraph
 from graphspec.points.linkage import absorb_groups, link_groups
 from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.messages import counted
@@ -45,7 +46,7 @@ class CloudAuto(NgJordanWeiss):
     rule_description = "k was placed at the widest gap between the fifth roots of the eigenvalues."
 
     def prepare(self, graph: Graph) -> Graph:
-        if not isinstance(graph, AdaptiveGraph):
+        if graph.spacing is None:
             return graph
         relative = graph.spacing / np.median(graph.spacing)
         density = relative.clip(1 / SPACING_RANGE, SPACING_RANGE) ** -DENSITY_POWER
@@ -54,7 +55,7 @@ class CloudAuto(NgJordanWeiss):
         np.minimum(weights, density.repeat(np.diff(matrix.indptr)), out=weights)
         weights *= matrix.data
         adjacency = sparse.csr_array((weights, matrix.indices, matrix.indptr), matrix.shape)
-        return Graph(adjacency, graph.names, points=graph.points, from_points=True)
+        return SimilarityGraph(adjacency, graph.names, points=graph.points)
 
     def solve(self, graph: Graph, count: int, *, seed: int, solver: str) -> Eigenpairs:
         return cloud_eigenpairs(graph, count, tol=self.tol, seed=seed, solver=solver)

@@ -127,8 +127,9 @@ def fit_model(
     if labels is None:
         if not hasattr(points, "to_model"):
             raise InputError(
-                "labels: none were given; pass the points and their labels, "
-                "or the result of cluster_points or dbscan"
+                "labels",
+                "none were given",
+                "pass the points and their labels, or the result of cluster_points or dbscan",
             )
         return points.to_model()
     distance = metric_of({"metric": metric, "p": p})
@@ -150,7 +151,7 @@ def model_of(
     """The model of some rows of a table. Of identical points, the first speaks for all."""
     points, labels = table.features[rows], labels[rows]
     if not (labels >= 0).any():
-        raise InputError("model: no point is in a cluster; cluster with other options first")
+        raise InputError("model", "no point is in a cluster", "cluster with other options first")
     kept = find_copies(Metric.fit(points, metric, p).prepare(points)).first
     return Model(
         points=points[kept],
@@ -170,8 +171,9 @@ def metric_of(options: Mapping[str, Any]) -> dict[str, Any]:
     kind, metric = options.get("kind"), options.get("metric", "euclidean")
     if "precomputed" in (kind, metric):
         raise InputError(
-            "points: a precomputed matrix has no coordinates to compare other points with; "
-            "pass the measurements themselves"
+            "points",
+            "a precomputed matrix has no coordinates to compare other points with",
+            "pass the measurements themselves",
         )
     return {"metric": "cosine" if kind == "cosine" else metric, "p": options.get("p", 2.0)}
 
@@ -180,13 +182,16 @@ def _checked_labels(given: Any, table: PointTable) -> Ints:
     clustered = getattr(getattr(given, "graph", None), "points", None)
     if clustered is not None and not np.array_equal(clustered, table.features):
         raise InputError(
-            "labels: this result is of other points, or of other columns or scaling; pass the "
-            "same table, columns and standardize as to similarity_graph"
+            "labels",
+            "this result is of other points, or of other columns or scaling",
+            "pass the same table, columns and standardize as to similarity_graph",
         )
     labels = np.asarray(getattr(given, "labels", given))
     n = len(table.features)
     if labels.shape != (n,):
-        raise InputError(f"labels: {labels.size:,} labels for {n:,} points; give one a point")
+        raise InputError("labels", f"{labels.size:,} labels for {n:,} points", "give one a point")
     if labels.dtype.kind not in "iu" or labels.min() < UNASSIGNED or labels.max() >= n:
-        raise InputError("labels: they are not cluster numbers; number them from 0, -1 for none")
+        raise InputError(
+            "labels", "they are not cluster numbers", "number them from 0, -1 for none"
+        )
     return labels

@@ -79,8 +79,9 @@ def read_model(path: FilePath) -> StoredModel:
         except _DAMAGE:
             pass
     raise InputError(
-        f"{source.name}: this is not a graphspec model, or it is damaged; "
-        "name a file that --save wrote"
+        source.name,
+        "this is not a graphspec model, or it is damaged",
+        "name a file that --save wrote",
     )
 
 
@@ -90,8 +91,10 @@ def _unpack(archive: Mapping[str, Any], name: str) -> StoredModel:
         raise ValueError
     if header["version"] > FORMAT_VERSION:
         raise InputError(
-            f"{name}: the model has format version {header['version']}, and this release reads "
-            f"up to {FORMAT_VERSION}; upgrade graphspec"
+            name,
+            f"the model has format version {header['version']}, and this release reads up to "
+            f"{FORMAT_VERSION}",
+            "upgrade graphspec",
         )
     parts = {key: archive[key] for key in _ARRAYS} | {key: header[key] for key in _SETTINGS}
     parts["columns"] = tuple(parts["columns"])

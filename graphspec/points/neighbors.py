@@ -12,6 +12,7 @@ from graphspec.points.distances import Metric
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError, check_choice
 from graphspec.runtime.limits import require_memory
+from graphspec.runtime.messages import Option
 from graphspec.runtime.threads import parallel_map, row_chunks
 
 SEARCHES = ("auto", "exact", "approximate")
@@ -52,8 +53,9 @@ def nearest_neighbors(
     wanted = k + (queries is None)
     if wanted > len(points):
         raise InputError(
-            f"n_neighbors: {k} is too many for {len(points)} points; "
-            f"choose at most {len(points) - 1}"
+            Option("n_neighbors"),
+            f"{k} is too many for {len(points)} points",
+            f"choose at most {len(points) - 1}",
         )
     targets = points if queries is None else queries
     require_memory(32 * wanted * len(targets), "the neighbour lists", "lower n_neighbors")
@@ -124,8 +126,9 @@ def _approximate(points: Floats, queries: Floats, k: int, power: float, seed: in
 
     if power != 2:
         raise InputError(
-            "search: approximate search covers Euclidean and cosine distance only; "
-            "pass --search exact"
+            Option("search"),
+            "approximate search covers Euclidean and cosine distance only",
+            "pass --search exact",
         )
     distances, indices, recall = approximate_search(points, queries, k, seed=seed)
     note = (

@@ -63,7 +63,7 @@ def read_points(
     if source.data.startswith(NPY_SIGNATURE):
         frame, notes = _array_frame(source), ["Read as a NumPy array of points."]
     elif format := network_signature(source):
-        raise InputError(f"{source.name}: this is a network ({format}); leave out --points")
+        raise InputError(source.name, f"this is a network ({format})", "leave out --points")
     else:
         with using_threads(threads):
             table = open_table(source, options, _is_header)
@@ -89,7 +89,7 @@ def _array_frame(source: Source) -> pd.DataFrame:
 
     array = load_npy(source)
     if array.ndim not in (1, 2) or (array.dtype.names and array.ndim > 1):
-        raise InputError(f"{source.name}: the array has {array.ndim} axes; save one row a point")
+        raise InputError(source.name, f"the array has {array.ndim} axes", "save one row a point")
     return pd.DataFrame(array.astype(array.dtype.newbyteorder("="), copy=False))
 
 
@@ -97,7 +97,7 @@ def _table_frame(table: Table, header: bool | None) -> pd.DataFrame:
     import pandas as pd
 
     if not table.sample:
-        raise InputError(f"{table.place}: there is a header but no row; check the file")
+        raise InputError(table.place, "there is a header but no row", "check the file")
     columns = table.columns(range(table.width))
     if isinstance(table, TextTable):
         samples = list(zip(*table.sample, strict=True))

@@ -6,6 +6,7 @@ from numbers import Real
 
 from graphspec.points.dense import Kernel
 from graphspec.runtime.errors import InputError, check_choice, check_count
+from graphspec.runtime.messages import Option
 
 _WIDTH = ("sigma", "gamma")
 _OPTIONS = {
@@ -51,17 +52,19 @@ class Recipe:
         self._check_values(given)
         for first, second in _RIVALS:
             if first in given and second in given:
-                raise InputError(f"{first}: it cannot be combined with {second}; give one of them")
+                raise InputError(first, f"it cannot be combined with {second}", "give one of them")
         kind = self._implied_kind(given) if self.kind == "auto" else self.kind
         for name in given:
             if name not in _OPTIONS[kind]:
                 takers = ", ".join(other for other in KINDS if name in _OPTIONS[other])
-                raise InputError(f"{name}: kind {kind!r} has no use for it; it goes with {takers}")
+                raise InputError(name, f"kind {kind!r} has no use for it", f"it goes with {takers}")
         sigma = self.sigma if self.gamma is None else math.sqrt(0.5 / self.gamma)
         weights = self.weights
         if sigma is not None and self.threshold is None:
             if weights not in (None, "gaussian"):
-                raise InputError(f"weights: {weights!r} has no sigma or gamma; use 'gaussian'")
+                raise InputError(
+                    Option("weights"), f"{weights!r} has no sigma or gamma", "use 'gaussian'"
+                )
             weights = "gaussian"
         return replace(self, kind=kind, weights=weights, sigma=sigma, gamma=None)
 
@@ -76,7 +79,7 @@ class Recipe:
                 continue
             if not (isinstance(value, Real) and 0 < float(value) < math.inf):
                 least = "above 0" if name in _WIDTH else "from 0 up"
-                raise InputError(f"{name}: {value!r} is not allowed; give a finite number {least}")
+                raise InputError(name, f"{value!r} is not allowed", f"give a finite number {least}")
 
     def _implied_kind(self, given: list[str]) -> str:
         """The kind that the other options describe, such as ``gaussian`` for a lone sigma."""

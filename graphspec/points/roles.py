@@ -59,7 +59,7 @@ def assign_roles(
     """Split a DataFrame. Given ``columns`` and ``id_column`` override every guess."""
     table = {str(name): column for name, column in frame.items()}
     if len(table) < frame.shape[1]:
-        raise InputError(f"{source}: two columns have the same name; rename one")
+        raise InputError(source, "two columns have the same name", "rename one")
     chosen = None if columns is None else [_find(table, name, source) for name in columns]
     ids = [name for name in table if name not in (chosen or ()) and _is_id(name, table[name])]
     if id_column is not None:
@@ -68,14 +68,15 @@ def assign_roles(
         chosen = [name for name in table if name not in ids and _is_measurement(name, table[name])]
     elif id_column is not None and ids[0] in chosen:
         raise InputError(
-            f"{source}: column {ids[0]!r} cannot be both the id and a feature; choose one role"
+            source, f"column {ids[0]!r} cannot be both the id and a feature", "choose one role"
         )
     texts = [name for name in table if name not in chosen and table[name].dtype.kind == "O"]
     key = next((name for name in ids + texts if _can_name(table[name])), None)
     if id_column is not None and key != ids[0]:
         raise InputError(
-            f"{source}: column {ids[0]!r} has repeated or missing values; "
-            "name the points by another column"
+            source,
+            f"column {ids[0]!r} has repeated or missing values",
+            "name the points by another column",
         )
     carried = [name for name in table if name not in chosen and name != key]
     notes = list(frame.attrs.get("notes", ()))
@@ -102,7 +103,7 @@ def _find(table: dict[str, pd.Series], wanted: Hashable, source: str) -> str:
         return str(wanted)
     alike = [name for name in table if name.strip().lower() == str(wanted).strip().lower()]
     if len(alike) != 1:
-        raise InputError(f"{source}: no column {wanted!r}; choose from {listing(list(table))}")
+        raise InputError(source, f"no column {wanted!r}", f"choose from {listing(list(table))}")
     return alike[0]
 
 
@@ -138,8 +139,9 @@ def _numbers(column: pd.Series, name: str, source: str) -> Floats:
         words = np.flatnonzero(column.isna() & (text != ""))
         if len(words):
             raise InputError(
-                f"{source}: row {words[0] + 1}, column {name!r}: {text.iloc[words[0]]!r} is not "
-                "a number; correct it, drop the row, or leave the column out with --columns"
+                source,
+                f"row {words[0] + 1}, column {name!r}: {text.iloc[words[0]]!r} is not a number",
+                "correct it, drop the row, or leave the column out with --columns",
             )
     return column.to_numpy(dtype=np.float64, na_value=np.nan)
 

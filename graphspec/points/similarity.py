@@ -6,17 +6,18 @@ from typing import Any
 
 from scipy import sparse
 
-from graphspec.graph.graph import Graph
 from graphspec.points import kinds
-from graphspec.points.adaptive import AdaptiveGraph, adaptive_graph
+from graphspec.points.adaptive import adaptive_graph
 from graphspec.points.dense import Kernel, check_kernel
 from graphspec.points.distances import Metric
+from graphspec.points.graph import SimilarityGraph
 from graphspec.points.matrices import as_square_table
 from graphspec.points.neighbors import SEARCHES
 from graphspec.points.recipe import KINDS, WEIGHTS, Recipe
 from graphspec.points.space import Space
 from graphspec.points.table import PointTable, as_points
 from graphspec.runtime.errors import InputError, check_choice, check_count
+from graphspec.runtime.messages import Option
 from graphspec.runtime.progress import stage
 from graphspec.runtime.threads import using_threads
 
@@ -53,7 +54,7 @@ def similarity_graph(
     standardize: bool | None = None,
     seed: int = 0,
     threads: int | None = None,
-) -> Graph:
+) -> SimilarityGraph:
     """The graph that joins similar points. Its notes say how it was made.
 
     >>> similarity_graph([0, 1, 3], kind="knn", n_neighbors=1).to_numpy()
@@ -89,7 +90,9 @@ def similarity_graph(
     if given:
         if columns is not None or standardize:
             raise InputError(
-                "columns: a precomputed matrix has no features to select or scale; pass it whole"
+                Option("columns"),
+                "a precomputed matrix has no features to select or scale",
+                "pass it whole",
             )
         table = as_square_table(points, id_column, distances=metric == "precomputed")
     else:
@@ -104,26 +107,29 @@ def similarity_graph(
         graph, what = _build(space, recipe, table)
     by = "" if metric == "euclidean" else f", by {metric} distance"
     notes = (*table.notes, f"Built the {what}{by}.", *dict.fromkeys(space.notes))
-    return replace(graph, points=None if given else table.features, from_points=True, notes=notes)
+    return replace(graph, points=None if given else table.features, notes=notes)
 
 
-def _build(space: Space, recipe: Recipe, table: PointTable) -> tuple[Graph, str]:
+def _build(space: Space, recipe: Recipe, table: PointTable) -> tuple[SimilarityGraph, str]:
     if len(space) == 1:
         adjacency, what = sparse.csr_array((1, 1)), "graph of a single point"
     elif recipe.kind == "auto":
         adjacency, spacing, what = adaptive_graph(space, recipe.n_neighbors)
-        return AdaptiveGraph(adjacency, table.names, table.attributes, spacing=spacing), what
+        return SimilarityGraph(adjacency, table.names, table.attributes, spacing=spacing), what
     else:
         adjacency, what = _BUILDERS[recipe.kind](space, recipe)
-    return Graph(adjacency, table.names, table.attributes), what
+    return SimilarityGraph(adjacency, table.names, table.attributes), what
 
 
 def _check_metric(recipe: Recipe, metric: str) -> None:
     unused = recipe.kind in ("cosine", "kernel", "precomputed")
     if unused and metric not in ("euclidean", recipe.kind):
-        raise InputError(f"metric: kind {recipe.kind!r} measures no distance; leave metric out")
+        raise InputError(
+            Option("metric"), f"kind {recipe.kind!r} measures no distance", "leave metric out"
+        )
     if metric == "precomputed" and (recipe.kernel or recipe.kind == "precomputed"):
         raise InputError(
-            "metric: 'precomputed' takes distances, so it goes with no kernel or similarities; "
-            "for a matrix of similarities pass kind='precomputed' alone"
+            Option("metric"),
+            "'precomputed' takes distances, so it goes with no kernel or similarities",
+            "for a matrix of similarities pass kind='precomputed' alone",
         )

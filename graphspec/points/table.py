@@ -11,13 +11,12 @@ import numpy as np
 from scipy import sparse
 
 from graphspec.graph.graph import Graph
-from graphspec.io.objects.convert import is_instance
 from graphspec.points.roles import Roles, assign_roles, listing
 from graphspec.points.scaling import choose_scaling
-from graphspec.runtime.arrays import Floats
+from graphspec.runtime.arrays import Floats, is_instance
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Option, counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +76,9 @@ def match_points(
         if named or roles.named or list(columns) == [str(i) for i in range(len(columns))]:
             found = counted(len(roles.columns), "column")
             raise InputError(
-                f"{_source(points)}: it has {found} of measurements where {len(columns)} are "
-                f"needed; give the columns {listing(columns)}"
+                _source(points),
+                f"it has {found} of measurements where {len(columns)} are needed",
+                f"give the columns {listing(columns)}",
             )
         # The earlier features were some columns of a wider array.
         roles = _split(points, columns, None)
@@ -127,14 +127,15 @@ def _array_roles(
     points: Any, columns: Sequence[Hashable] | None, id_column: Hashable | None
 ) -> Roles:
     if id_column is not None:
-        raise InputError("id_column: an array has no id column; pass a DataFrame")
+        raise InputError(Option("id_column"), "an array has no id column", "pass a DataFrame")
     values = _as_matrix(points)
     available = [str(position) for position in range(values.shape[1])]
     chosen = available if columns is None else [str(column) for column in columns]
     if unknown := set(chosen) - set(available):
         raise InputError(
-            f"columns: the array has no column {min(unknown)!r}; "
-            f"give positions from 0 to {len(available) - 1}"
+            Option("columns"),
+            f"the array has no column {min(unknown)!r}",
+            f"give positions from 0 to {len(available) - 1}",
         )
     if columns is not None:
         values = values[:, [int(column) for column in chosen]]
@@ -143,9 +144,11 @@ def _array_roles(
 
 def _as_matrix(points: Any) -> Floats:
     if isinstance(points, str | os.PathLike):
-        raise InputError("points: got a path, not a table; load it with graphspec.read_points")
+        raise InputError("points", "got a path, not a table", "load it with graphspec.read_points")
     if isinstance(points, Graph):
-        raise InputError("points: got a Graph, not a table; pass the points that it was made from")
+        raise InputError(
+            "points", "got a Graph, not a table", "pass the points that it was made from"
+        )
     if sparse.issparse(points):
         n_bytes = 16 * points.shape[0] * points.shape[-1]
         require_memory(n_bytes, "the sparse table as dense points", "reduce its columns first")
@@ -156,25 +159,29 @@ def _as_matrix(points: Any) -> Floats:
         values = np.ma.filled(np.ma.asarray(points, dtype=np.float64), np.nan)
     except (TypeError, ValueError):
         raise InputError(
-            f"points: this {type(points).__name__} is not a table of real numbers; "
-            "pass a numeric array, or a DataFrame if it has text columns"
+            "points",
+            f"this {type(points).__name__} is not a table of real numbers",
+            "pass a numeric array, or a DataFrame if it has text columns",
         ) from None
     if values.ndim not in (1, 2):
-        raise InputError(f"points: the array has {values.ndim} axes; pass one row for each point")
+        raise InputError(
+            "points", f"the array has {values.ndim} axes", "pass one row for each point"
+        )
     return np.asarray(values[:, None] if values.ndim == 1 else values)
 
 
 def _check_values(roles: Roles, source: str) -> None:
     if len(roles.values) == 0:
-        raise InputError(f"{source}: the table has no rows; give one row for each point")
+        raise InputError(source, "the table has no rows", "give one row for each point")
     if not roles.columns:
-        raise InputError(f"{source}: no column holds measurements; name them with --columns")
+        raise InputError(source, "no column holds measurements", "name them with --columns")
     finite = np.isfinite(roles.values)
     if finite.all():
         return
     row, column = np.unravel_index(np.argmin(finite), finite.shape)
     problem = "missing" if np.isnan(roles.values[row, column]) else "infinite"
     raise InputError(
-        f"{source}: {roles.place(int(row), int(column))}: the value is {problem}; "
-        "fill it in, drop the row, or leave the column out with --columns"
+        source,
+        f"{roles.place(int(row), int(column))}: the value is {problem}",
+        "fill it in, drop the row, or leave the column out with --columns",
     )

@@ -37,8 +37,8 @@ def summary(analysis: Analysis) -> list[str]:
 
 def _clusters(analysis: Analysis) -> str:
     graph, clustering = analysis.graph, analysis.clustering
-    noun = "point" if graph.from_points else "node"
-    whole = f"This {'cloud' if graph.from_points else 'network'} of {counted(graph.n_nodes, noun)}"
+    noun = graph.words.node
+    whole = f"This {graph.words.source} of {counted(graph.n_nodes, noun)}"
     smallest, largest = clustering.sizes.min(), clustering.sizes.max()
     if clustering.k == 1:
         text = f"{whole} forms a single cluster."

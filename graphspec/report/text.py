@@ -110,7 +110,7 @@ def score_text(graph: Graph, score: Score) -> str:
 
 def graph_field(graph: Graph) -> Field:
     edges = counted(graph.n_edges, "weighted edge" if graph.weighted else "edge")
-    return "Graph", f"{counted(graph.n_nodes, 'point' if graph.from_points else 'node')}, {edges}"
+    return "Graph", f"{counted(graph.n_nodes, graph.words.node)}, {edges}"
 
 
 def columns_table(columns: Mapping[str, np.ndarray]) -> str:

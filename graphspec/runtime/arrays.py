@@ -1,5 +1,6 @@
 """Array types, and arrays made from Python values."""
 
+import sys
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any, TypeAlias
@@ -30,3 +31,8 @@ def attribute_array(values: Collection[Any]) -> NDArray[Any]:
         return object_array(values)
     whole = all(issubclass(kind, Integral) for kind in kinds)
     return np.array(list(values), dtype=np.int64 if whole else np.float64)
+
+
+def is_instance(obj: object, module: str, name: str) -> bool:
+    """``isinstance`` without the import: no object can come from a library that is not loaded."""
+    return isinstance(obj, getattr(sys.modules.get(module), name, ()))

@@ -69,7 +69,7 @@ def require_memory(n_bytes: float, what: str, remedy: str) -> None:
     """Raise InputError, as ``what: needs ...; remedy``, unless ``n_bytes`` can be allocated."""
     if n_bytes > _ALWAYS_FITS and n_bytes > (free := usable_memory()):
         raise InputError(
-            f"{what}: needs {_in_units(n_bytes)} of memory and {_in_units(free)} is free; {remedy}"
+            what, f"needs {_in_units(n_bytes)} of memory and {_in_units(free)} is free", remedy
         )
 
 

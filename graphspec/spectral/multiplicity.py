@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.graph.components import components as find_components
 from graphspec.graph.graph import Graph
 from graphspec.io.objects.convert import as_graph
 from graphspec.linalg.dense import near_null_space
@@ -84,7 +83,7 @@ def verify_multiplicity(
     claimed = None if components is None else check_count("components", components)
     with using_threads(threads), stage("Counting zero eigenvalues"):
         graph = as_graph(graph)
-        claimed = claimed or find_components(graph).count
+        claimed = claimed or graph.components.count
         zeros, following = _count_zeros(graph, ZERO, seed, spectrum)
         if zeros == claimed:
             verdict = "holds"
@@ -132,7 +131,7 @@ def _lowest_eigenvalues(graph: Graph) -> Floats:
 
 def _first_eigenvalues(graph: Graph) -> Floats:
     """Each component's Rayleigh quotient of √d: the weight that leaves it, over its volume."""
-    found = find_components(graph)
+    found = graph.components
     between = graph.quotient(found.labels, found.count).tocoo()
     leaving = np.bincount(between.row, between.data * (between.row != between.col), found.count)
     volumes = np.bincount(found.labels, graph.degrees)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from graphspec.graph.graph import Graph
-from graphspec.io.objects.convert import as_graph, require_local
+from graphspec.io.objects.convert import as_graph, require_edges
 from graphspec.linalg.operator import BlockOperator, SparseOperator
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import check_choice
@@ -116,7 +116,7 @@ def laplacian(graph: Any, kind: str = "symmetric") -> sparse.csr_array:
            [ 0. , -1. ,  1. ]])
     """
     check_choice("kind", kind, LAPLACIANS)
-    require_local(graph, "laplacian")
+    require_edges(graph, "laplacian")
     graph = as_graph(graph)
     matrix, degrees = -graph.adjacency, graph.degrees
     if kind == "unnormalized":

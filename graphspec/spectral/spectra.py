@@ -8,7 +8,6 @@ from numbers import Real
 
 import numpy as np
 
-from graphspec.graph.components import components
 from graphspec.graph.graph import Graph
 from graphspec.linalg.blocks import over_chunks
 from graphspec.linalg.dense import smallest_of_stack
@@ -16,6 +15,7 @@ from graphspec.linalg.problem import Eigenpairs, Problem
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError, check_choice, check_count
 from graphspec.runtime.limits import require_memory
+from graphspec.runtime.messages import Option
 from graphspec.runtime.threads import parallel_map, row_chunks, using_threads
 from graphspec.spectral.operator import LAPLACIANS, block_operator, dense_blocks
 
@@ -83,12 +83,12 @@ def smallest_eigenpairs(
     check_choice("laplacian", laplacian, (*LAPLACIANS, "adjacency"))
     check_choice("solver", solver, SOLVERS)
     if not isinstance(tol, Real) or not 0 < tol < 1:
-        raise InputError(f"tol: {tol!r} is not allowed; give a number between 0 and 1")
+        raise InputError(Option("tol"), f"{tol!r} is not allowed", "give a number between 0 and 1")
     seed, count = check_count("seed", seed, 0), min(count, graph.n_nodes)
     what = f"{count:,} eigenvectors of {graph.n_nodes:,} nodes"
     require_memory(8 * _ITERATION_COPIES * graph.n_nodes * count, what, "ask for fewer")
     matrix = _matrix(graph.degrees + regularization, laplacian, masses, not regularization)
-    found = components(graph)
+    found = graph.components
     members = np.argsort(found.labels, kind="stable")
     zeros = min(count, found.count) if matrix.singular and not skip_zeros else 0
     request = _Request(count - zeros, tol, subspace, seed, solver)

@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from graphspec.graph.components import components
 from graphspec.graph.graph import Graph
 from graphspec.io.objects.convert import as_graph
 from graphspec.linalg.problem import Eigenpairs
@@ -123,7 +122,7 @@ def fiedler(
     """
     graph = as_graph(graph)
     if graph.n_nodes < 2:
-        raise InputError("graph: one node has no second eigenvalue; give at least two nodes")
+        raise InputError("graph", "one node has no second eigenvalue", "give at least two nodes")
     pairs = spectrum(graph, 2, laplacian=laplacian, tol=tol, seed=seed, threads=threads)
     vector, notes = pairs.vectors[:, 1].copy(), pairs.notes
     if pairs.zeros > 1:
@@ -150,7 +149,7 @@ def as_spectrum(graph: Graph, pairs: Eigenpairs, name: str, title: str, tol: flo
         pairs.residuals,
         laplacian=name,
         title=title,
-        zeros=components(graph).count,
+        zeros=graph.components.count,
         tol=tol,
         names=graph.names,
         notes=graph.notes,
@@ -159,7 +158,7 @@ def as_spectrum(graph: Graph, pairs: Eigenpairs, name: str, title: str, tol: flo
 
 def _null_contrast(graph: Graph, laplacian: str) -> Floats:
     """The unit null vector that is orthogonal to the trivial one and splits off component 0."""
-    inside = components(graph).labels == 0
+    inside = graph.components.labels == 0
     mass = np.ones(graph.n_nodes)
     if laplacian != "unnormalized" and graph.n_edges:
         # An isolated node has no volume; it counts as much as the lightest other node.

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 import graphspec as gs
-from graphspec.analysis.stability import resample_edges
 
 
 @pytest.mark.parametrize("method", ["auto", "njw"])
@@ -60,7 +59,7 @@ def test_the_seed_fixes_the_result():
 
 def test_a_resample_keeps_every_edge_and_varies_like_the_bootstrap():
     graph = gs.erdos_renyi(400, 0.2, seed=0)
-    drawn = resample_edges(graph, np.random.default_rng(0)).adjacency
+    drawn = graph.resampled(np.random.default_rng(0)).adjacency
     assert np.array_equal(drawn.indices, graph.adjacency.indices)
     assert (drawn != drawn.T).nnz == 0
     assert (drawn.data.mean(), drawn.data.var()) == pytest.approx((1, 1), rel=0.1)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import graphspec as gs
 from graphspec.analysis.tables import Tables, as_frame
-from graphspec.graph.partition import number_by_size
+from graphspec.graph.components import number_by_size
 
 
 @given(st.integers(2, 30), st.integers(1, 6), st.integers(0, 10_000))

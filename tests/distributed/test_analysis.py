@@ -37,7 +37,7 @@ def spread(edges):
 def test_the_whole_analysis(client, make):
     edges = make()
     here, there = gs.analyze(edges, n=3, max_k=6), gs.analyze(spread(edges), n=3, max_k=6)
-    assert not there.graph.local
+    assert not there.graph.in_memory
     assert there.graph.nodes == here.graph.nodes
     assert_array_equal(there.components.labels, here.components.labels)
     assert there.multiplicity.verdict == "holds"

@@ -22,7 +22,7 @@ def messy(rows=900):
 
 
 def assert_same(there, here):
-    assert not there.local
+    assert not there.in_memory
     assert (there.nodes, there.n_edges, there.weighted) == (here.nodes, here.n_edges, here.weighted)
     assert (there.gathered().adjacency != here.adjacency).nnz == 0
     assert there.notes == here.notes

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import graphspec as gs
-from graphspec.graph.partition import as_partition, number_by_size
+from graphspec.graph.components import number_by_size
+from graphspec.graph.partition import as_partition
 
 
 @pytest.fixture

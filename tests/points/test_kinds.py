@@ -33,7 +33,7 @@ def tied_cloud(seed, d, n=40):
 
 def matrix(points, **options):
     graph = gs.similarity_graph(points, **options)
-    assert graph.from_points
+    assert graph.words.node == "point"
     assert graph.adjacency.has_canonical_format
     assert (graph.adjacency.data > 0).all()
     assert (graph.adjacency != graph.adjacency.T).nnz == 0

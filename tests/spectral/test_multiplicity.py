@@ -93,7 +93,7 @@ def test_a_wrong_count_fails(claimed, method):
 @pytest.mark.parametrize("ids", [[0] * 12, [0] * 3 + [1] * 3 + [2] * 6], ids=["merged", "split"])
 def test_a_wrong_traversal_fails(ids, method):
     graph = chained([nx.path_graph(6)] * 2, 0)
-    vars(graph)["component_ids"] = np.array(ids)
+    vars(graph)["components"] = gs.Components.from_ids(np.array(ids))
     assert gs.verify_multiplicity(graph).verdict == "fails"
 
 

@@ -10,6 +10,7 @@ from graphspec.clustering.assign.centers import best_centers, plus_plus, squared
 from graphspec.clustering.assign.lloyd import WeightedRows, squared_norms
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Option
 from graphspec.runtime.seeding import generator
 from graphspec.runtime.threads import parallel_map, row_chunks
 
@@ -49,7 +50,7 @@ def kmeans(
     """
     n = len(rows)
     if not 1 <= k <= n:
-        raise InputError(f"k: cannot make {k} clusters of {n} rows; choose a smaller k")
+        raise InputError(Option("k"), f"cannot make {k} clusters of {n} rows", "choose a smaller k")
     rng = generator(seed)
     weights = np.ones(n) if weights is None else np.asarray(weights, np.float64)
     compiled = n > _FEW_ROWS or n * k > _FEW_DISTANCES

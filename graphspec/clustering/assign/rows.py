@@ -7,11 +7,11 @@ import numpy as np
 from graphspec.clustering.assign.kmeans import cluster_means, fill_empty_clusters, kmeans
 from graphspec.clustering.assign.lloyd import squared_norms
 from graphspec.graph.graph import Graph
-from graphspec.io.objects.convert import require_local
+from graphspec.io.objects.convert import require_edges
 from graphspec.measures.cuts import node_masses, ratio
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError, check_choice
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Option, counted
 from graphspec.runtime.seeding import generator
 
 # The final steps that can make any number of clusters.
@@ -52,7 +52,9 @@ def assign_rows(
     if assign == "discretize":
         return fill_empty_clusters(rows, discretize(rows[:, :k], seed), k)
     if k != 2 or graph is None:
-        raise InputError(f"assign: a sweep makes 2 clusters, not {k}; pass k=2 or assign='kmeans'")
+        raise InputError(
+            Option("assign"), f"a sweep makes 2 clusters, not {k}", "pass k=2 or assign='kmeans'"
+        )
     return sweep(graph, rows[:, -1], objective)
 
 
@@ -94,7 +96,7 @@ def discretize(rows: Floats, seed: int) -> Ints:
 
 def sweep(graph: Graph, vector: Floats, objective: str) -> Ints:
     """Split the nodes at the threshold on `vector` that gives the lowest NCut or RatioCut."""
-    require_local(graph, "assign")
+    require_edges(graph, "assign")
     n, order = len(vector), np.argsort(vector, kind="stable")
     ranks = np.empty_like(order)
     ranks[order] = np.arange(n)
@@ -114,12 +116,16 @@ def _predicted_labels(model: Any, rows: Floats, k: int) -> Ints:
     """The model's clusters. What it calls noise, -1, joins the cluster with the nearest mean."""
     predicted, name = np.asarray(model.fit_predict(rows.copy())), type(model).__name__
     if predicted.shape != (len(rows),):
-        raise InputError(f"assign: {name} gave no single label a node; pass a clustering estimator")
+        raise InputError(
+            Option("assign"), f"{name} gave no single label a node", "pass a clustering estimator"
+        )
     found, labels = np.unique(predicted, return_inverse=True)
     has_noise = len(found) == k + 1 and found[0] == -1
     if len(found) - has_noise != k:
         made = counted(int(np.sum(found != -1)), "cluster")
-        raise InputError(f"assign: {name} made {made} where k is {k}; set both to the same number")
+        raise InputError(
+            Option("assign"), f"{name} made {made} where k is {k}", "set both to the same number"
+        )
     if has_noise:
         means, noise = cluster_means(rows, labels, k + 1)[1:], labels == 0
         labels -= 1

@@ -7,8 +7,9 @@ import numpy as np
 from graphspec.clustering.assign.rows import ANY_K, assign_rows
 from graphspec.clustering.methods.selection import SPLIT_COMPONENTS, Pieces, Selection
 from graphspec.clustering.settings import Options, method_named
+from graphspec.graph.components import number_by_size
 from graphspec.graph.graph import Graph
-from graphspec.graph.partition import UNASSIGNED, number_by_size
+from graphspec.graph.partition import UNASSIGNED
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.spectral.spectrum import largest_eigenpairs
 
@@ -39,7 +40,7 @@ class Clusterer:
         )
         self._embedded: tuple[int, Floats, Floats] | None = None
         self._refinement_wanted = options.refine and self.method.refines and not options.operator
-        self.refines = self._refinement_wanted and selection.graph.local
+        self.refines = self._refinement_wanted and selection.graph.in_memory
 
     def solve(self, k: int) -> None:
         """Compute the eigenvectors for every partition of up to k clusters."""
@@ -145,7 +146,7 @@ class Clusterer:
         return labels
 
     def _unite_copies(self, labels: Ints) -> Ints:
-        points = self.selection.graph.points
+        points = self.selection.graph.coordinates
         if points is None:
             return labels
         from graphspec.points.copies import unite_copies

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphspec.clustering.methods.textbook import Method, Part
-from graphspec.graph.components import components
 from graphspec.graph.graph import Graph
 from graphspec.linalg.problem import Eigenpairs
 from graphspec.runtime.arrays import Bools, Floats, Ints
@@ -70,7 +69,7 @@ class Selection:
 
 def select_components(graph: Graph, *, keep_small: bool, k: int | None = None) -> Selection:
     """Set the small components aside, unless they are wanted or k clusters need their nodes."""
-    found = components(graph)
+    found = graph.components
     count = int((found.sizes >= SMALL_SHARE * found.sizes[0]).sum())
     if keep_small or (k is not None and k > found.sizes[:count].sum()):
         count = found.count

@@ -14,7 +14,7 @@ from graphspec.clustering.refine.moves import (
 )
 from graphspec.graph.graph import Graph
 from graphspec.graph.partition import as_partition
-from graphspec.io.objects.convert import as_graph, require_local
+from graphspec.io.objects.convert import as_graph, require_edges
 from graphspec.measures.cuts import OBJECTIVES, cluster_cuts
 from graphspec.runtime.arrays import Ints
 from graphspec.runtime.display import Displayable
@@ -69,7 +69,7 @@ def refine(
 ) -> Refinement:
     """Lower the NCut or RatioCut of any partition that ``score`` takes, keeping its k."""
     check_choice("objective", objective, OBJECTIVES)
-    require_local(graph, "refine")
+    require_edges(graph, "refine")
     with using_threads(threads):
         graph = as_graph(graph)
         given = as_partition(graph, partition, unassigned=unassigned)
@@ -94,11 +94,13 @@ def lower_cut(graph: Graph, labels: Ints, *, objective: str = "ncut", seed: int 
     """
     level, labels = Level.from_graph(graph, objective), labels.astype(np.int64)
     rng = generator(seed)
-    if graph.points is None:
+    if graph.coordinates is None:
         return _search(level, labels, rng)
     from graphspec.points.copies import find_copies
 
-    groups = np.unique(_overlay(find_copies(graph.points).inverse, labels), return_inverse=True)[1]
+    groups = np.unique(
+        _overlay(find_copies(graph.coordinates).inverse, labels), return_inverse=True
+    )[1]
     return _search(level.contract(groups), lift(labels, groups), rng)[groups]
 
 

@@ -55,7 +55,7 @@ def is_matrix(table: Table) -> bool:
 def read_matrix(table: Table, options: ReadOptions) -> Listing:
     """Rows and columns are matched by name, so a rectangle with names is a two-mode network."""
     if options.weight is not None:
-        raise InputError(f"{table.place}: a matrix has no named weights; leave out --weight")
+        raise InputError(table.place, "a matrix has no named weights", "leave out --weight")
     side = _has_row_names(table)
     size = table.width - side
     row_names: list[str] = []
@@ -81,8 +81,9 @@ def read_matrix(table: Table, options: ReadOptions) -> Listing:
             notes.append("Rows and columns have different names, so each name is its own node.")
     elif len(places) != size:
         raise InputError(
-            f"{table.place}: {len(places):,} rows of {size:,} numbers are not a square matrix; "
-            "name the rows and columns of a two-mode network, or pass --points for measurements"
+            table.place,
+            f"{len(places):,} rows of {size:,} numbers are not a square matrix",
+            "name the rows and columns of a two-mode network, or pass --points for measurements",
         )
     elif side or table.names:
         names = object_array(_distinct(row_names if side else table.names or [], table.place))
@@ -140,7 +141,7 @@ def _distinct(names: Row, place: str) -> Row:
     for name in names:
         if not name or name in seen:
             problem = f"the name {name!r} is used twice" if name else "a row or column has no name"
-            raise InputError(f"{place}: {problem}; give each node a name of its own")
+            raise InputError(place, problem, "give each node a name of its own")
         seen.add(name)
     return names
 
@@ -154,6 +155,8 @@ def refuse_measurements(
         matrix[source, target] = values
         if not np.allclose(matrix, matrix.T, rtol=SAME_WEIGHT, atol=0, equal_nan=True):
             raise InputError(
-                f"{place}: the table is square but looks like measurements, with a filled "
-                "diagonal and no symmetry; pass --points, or --format matrix for a network"
+                place,
+                "the table is square but looks like measurements, with a filled diagonal and no "
+                "symmetry",
+                "pass --points, or --format matrix for a network",
             )

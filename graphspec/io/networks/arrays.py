@@ -52,8 +52,9 @@ def read_array(source: Source, options: ReadOptions) -> Listing:
     matrix = load_npy(source) if dense else _load_npz(source)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
         raise InputError(
-            f"{source.name}: {matrix.dtype} of shape {matrix.shape} is not an adjacency matrix; "
-            "pass --points for measurements"
+            source.name,
+            f"{matrix.dtype} of shape {matrix.shape} is not an adjacency matrix",
+            "pass --points for measurements",
         )
     check_declared_nodes(matrix.shape[0], source.name)
     entries = sparse.coo_array(matrix.astype(np.float64))
@@ -73,8 +74,9 @@ def read_array(source: Source, options: ReadOptions) -> Listing:
 def _load_npz(source: Source) -> Any:
     if "format.npy" not in check_archive(source):
         raise InputError(
-            f"{source.name}: the archive holds no sparse matrix; "
-            "unpack it, or save the matrix with scipy.sparse.save_npz"
+            source.name,
+            "the archive holds no sparse matrix",
+            "unpack it, or save the matrix with scipy.sparse.save_npz",
         )
     try:
         archive = zipfile.ZipFile(io.BytesIO(source.data))

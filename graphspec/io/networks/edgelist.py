@@ -39,7 +39,7 @@ def read_table(source: Source, options: ReadOptions) -> Listing:
     if options.format == "matrix" or (not told and is_matrix(table)):
         return read_matrix(table, options)
     if not table.sample:
-        raise InputError(f"{table.place}: there is a header but no edge; check the file")
+        raise InputError(table.place, "there is a header but no edge", "check the file")
     listing = read_edges(table, options)
     if len(listing.source) > _MANY_EDGES:
         import pyarrow
@@ -118,7 +118,7 @@ def _dictionary_weights(
     keys = list(dict.fromkeys(key for numbers in parsed.values() for key in numbers))
     key = next((key for key in keys if key.lower() == str(wanted or "weight").lower()), None)
     if key is None and wanted is not None:
-        raise InputError(f"{place}: no edge has a number called {wanted!r}; leave out --weight")
+        raise InputError(place, f"no edge has a number called {wanted!r}", "leave out --weight")
     if spare := [other for other in keys if other != key]:
         notes.append(spare_weights(spare))
     if key is None:

@@ -79,7 +79,7 @@ class Elements:
     def add_node(self, id: str, line: int) -> int:
         """Declare a node, and return its row."""
         if id in self.row_of:
-            raise InputError(f"{self.place}:{line}: node {id!r} is declared twice; keep one")
+            raise InputError(f"{self.place}:{line}", f"node {id!r} is declared twice", "keep one")
         row = self.row_of[id] = len(self.row_of)
         return row
 
@@ -159,7 +159,7 @@ class Elements:
             if found := _spellings([str(wanted)], used):
                 return found[0]
             remedy = f"use one of {quoted_list(list(used))}" if used else "leave out --weight"
-            raise InputError(f"{self.place}: no edge has the attribute {wanted!r}; {remedy}")
+            raise InputError(self.place, f"no edge has the attribute {wanted!r}", remedy)
         numeric = [key for key, data in used.items() if data.is_numeric()]
         fit = (key for key in _spellings(keys, used) if key.lower() == "weight" or key in numeric)
         chosen = next(fit, None)

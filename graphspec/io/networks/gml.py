@@ -34,7 +34,7 @@ def read_gml(source: Source, options: ReadOptions) -> Listing:
             continue
         required = ["id"] if kind == "node" else ["source", "target"]
         if missing := [key for key in required if key not in record]:
-            raise InputError(f"{source.name}:{line}: the {kind} has no {missing[0]}; add one")
+            raise InputError(f"{source.name}:{line}", f"the {kind} has no {missing[0]}", "add one")
         ids = [_id(*record.pop(key)) for key in required]
         if kind == "node":
             _store(elements.node_data, elements.add_node(ids[0], line), record)
@@ -64,7 +64,7 @@ def _records(source: Source, notes: list[str]) -> Iterator[tuple[str, Record, in
 
     def fail(position: int, problem: str) -> NoReturn:
         line = 1 + text.count("\n", 0, position)
-        raise InputError(f"{source.name}:{line}: {problem}")
+        raise InputError(f"{source.name}:{line}", problem)
 
     for item in _ITEM.finditer(text):
         closing, key, opening, quoted, bare, stray = item.groups()

@@ -20,7 +20,7 @@ def whole_number(word: str, place: str) -> int:
     """A count from a header."""
     if not (word.isascii() and word.isdigit() and len(word) < _MAX_DIGITS):
         raise InputError(
-            f"{place}: {word[:40]!r} is not a whole number; correct it or set --format"
+            place, f"{word[:40]!r} is not a whole number", "correct it or set --format"
         )
     return int(word)
 
@@ -35,10 +35,10 @@ def node_row(word: str, count: int, place: str) -> int:
 
 def out_of_range(number: float, count: int, place: str) -> InputError:
     """The error for a node number that the header does not allow."""
-    return InputError(f"{place}: there is no node {number:.15g}; use numbers from 1 to {count:,}")
+    return InputError(place, f"there is no node {number:.15g}", f"use numbers from 1 to {count:,}")
 
 
 def refuse_named_weight(source: Source, options: ReadOptions, format: str) -> None:
     """Refuse ``--weight NAME`` for a format whose edges have at most one value."""
     if options.weight is not None and str(options.weight).lower() != "weight":
-        raise InputError(f"{source.name}: {format} has no named weights; leave out --weight")
+        raise InputError(source.name, f"{format} has no named weights", "leave out --weight")

@@ -26,12 +26,12 @@ def read_matrix_market(source: Source, options: ReadOptions) -> Listing:
     source = as_utf8(source, options.encoding)
     dense, field, symmetry = _banner(source)
     if field == "complex" and not options.unweighted:
-        raise InputError(f"{source.name}:1: complex values are not weights; pass --unweighted")
+        raise InputError(f"{source.name}:1", "complex values are not weights", "pass --unweighted")
     place, sizes, offset = _size_line(source, 2 if dense else 3)
     height, width = sizes[:2]
     check_declared_nodes(height if height == width else height + width, place)
     if symmetry != "general" and height != width:
-        raise InputError(f"{place}: a {symmetry} matrix must be square; correct the header")
+        raise InputError(place, f"a {symmetry} matrix must be square", "correct the header")
     indices = 0 if dense else 2
     # Some published "pattern" files list a value all the same.
     dialect = Dialect(BLANKS, indices + max(1, _VALUES_PER_ENTRY[field]), numbered=True)
@@ -45,8 +45,10 @@ def read_matrix_market(source: Source, options: ReadOptions) -> Listing:
     stored = height * width if symmetry == "general" else height * (height + 1 - 2 * below) // 2
     if len(columns[0]) != (declared := stored if dense else sizes[2]):
         raise InputError(
-            f"{place}: the header declares {counted(declared, 'entry', 'entries')} and the file "
-            f"has {len(columns[0]):,}; check that it is complete"
+            place,
+            f"the header declares {counted(declared, 'entry', 'entries')} and the file has "
+            f"{len(columns[0]):,}",
+            "check that it is complete",
         )
     values: Floats | None = None
     if weighted or dense:
@@ -86,8 +88,9 @@ def _banner(source: Source) -> tuple[bool, str, str]:
         if field in _VALUES_PER_ENTRY and symmetry in _SYMMETRIES:
             return words[2] == "array", field, symmetry
     raise InputError(
-        f"{source.name}:1: this is not a banner like '%%MatrixMarket matrix coordinate real "
-        "general'; correct it, or pass --format edgelist"
+        f"{source.name}:1",
+        "this is not a banner like '%%MatrixMarket matrix coordinate real general'",
+        "correct it, or pass --format edgelist",
     )
 
 
@@ -98,9 +101,9 @@ def _size_line(source: Source, count: int) -> tuple[str, list[int], int]:
         words, place = line.split(), f"{source.name}:{number}"
         if number > 1 and words and not words[0].startswith("%"):
             if len(words) != count:
-                raise InputError(f"{place}: the size line needs {count} numbers; correct it")
+                raise InputError(place, f"the size line needs {count} numbers", "correct it")
             return place, [whole_number(word, place) for word in words], offset
-    raise InputError(f"{source.name}: the size line is missing; check that the file is complete")
+    raise InputError(source.name, "the size line is missing", "check that the file is complete")
 
 
 def _rows(column: Column, count: int, table: TextTable) -> Ints:

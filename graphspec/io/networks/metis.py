@@ -44,7 +44,7 @@ def read_metis(source: Source, options: ReadOptions) -> Listing:
     lines = content_lines(source, "%")
     place, header = next((line for line in lines if line[1]), (source.name, ""))
     if not _HEADER.fullmatch(header):
-        raise InputError(f"{place}: this is not a METIS header, 'nodes edges'; set --format")
+        raise InputError(place, "this is not a METIS header, 'nodes edges'", "set --format")
     count, edges, leading, weighted = _header(header, place)
     check_declared_nodes(count, place)
 
@@ -54,9 +54,9 @@ def read_metis(source: Source, options: ReadOptions) -> Listing:
         numbers = _numbers(text, line_place)
         if len(parts) == count:
             if text:
-                raise InputError(f"{line_place}: more than {count:,} nodes; correct the header")
+                raise InputError(line_place, f"more than {count:,} nodes", "correct the header")
         elif len(numbers) < len(leading) or (weighted and (len(numbers) - len(leading)) % 2):
-            raise InputError(f"{line_place}: a weight is missing; check the header's format code")
+            raise InputError(line_place, "a weight is missing", "check the header's format code")
         else:
             places.append(line_place)
             parts.append(numbers)
@@ -71,8 +71,9 @@ def read_metis(source: Source, options: ReadOptions) -> Listing:
     notes, complete = list(source.notes), len(rows) == 2 * edges
     if len(parts) < count and (leading or not complete):
         raise InputError(
-            f"{place}: the header declares {count:,} nodes and the file lists {len(parts):,}; "
-            "check that it is complete"
+            place,
+            f"the header declares {count:,} nodes and the file lists {len(parts):,}",
+            "check that it is complete",
         )
     if not complete:
         notes.append(

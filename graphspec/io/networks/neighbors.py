@@ -29,8 +29,9 @@ def read_sif(source: Source, options: ReadOptions) -> Listing:
                 notes.append("Took the first row for a header; --no-header makes it an edge.")
             elif len(cells) == 2:
                 raise InputError(
-                    f"{place}: a SIF line is 'node relation node'; "
-                    "complete it, or pass --format edgelist"
+                    place,
+                    "a SIF line is 'node relation node'",
+                    "complete it, or pass --format edgelist",
                 )
             else:
                 yield cells[:1] + cells[2:]
@@ -43,7 +44,7 @@ def read_adjacency_list(source: Source, options: ReadOptions) -> Listing:
     refuse_named_weight(source, options, "an adjacency list")
     source = as_utf8(source, options.encoding)
     if re.search(rb" \{('.*)?\}\s*\Z|\}\r?\n\S+ \d+\r?\n", source.data[:4096]):
-        raise InputError(f"{source.name}: this is a multiline adjacency list; give an edge list")
+        raise InputError(source.name, "this is a multiline adjacency list", "give an edge list")
     rows = (split_line(text, BLANKS) for _, text in content_lines(source, "#"))
     return _listing("an adjacency list", rows, list(source.notes))
 

@@ -44,9 +44,9 @@ def read_pajek(source: Source, options: ReadOptions) -> Listing:
                 network.add_section(place, keyword, lines)
         elif keyword != "vertices":
             problem = "comes before *Vertices" if keyword in _IS_ARC else "is not a Pajek section"
-            raise InputError(f"{place}: {'*' + keyword[:40]!r} {problem}; correct the file")
+            raise InputError(place, f"{'*' + keyword[:40]!r} {problem}", "correct the file")
     if network is None:
-        raise InputError(f"{source.name}: there is no *Vertices line; add it, or set --format")
+        raise InputError(source.name, "there is no *Vertices line", "add it, or set --format")
     if others:
         notes.append(f"Read only the first of the file's {others + 1} networks.")
     return network.listing(options, notes)
@@ -71,7 +71,7 @@ class _Network:
             whole_number(counts[1], place) if counts[1:] and counts[1].isdigit() else 0
         )
         if self.first_mode > self.count:
-            raise InputError(f"{place}: the first mode has more nodes than both; correct the line")
+            raise InputError(place, "the first mode has more nodes than both", "correct the line")
         self.labels: dict[int, str] = {}
         self.attributes: dict[str, np.ndarray] = {}
         self.links: list[tuple[int, int, str | None, bool, str]] = []
@@ -105,7 +105,7 @@ class _Network:
             if words[0].endswith(":"):  # the number of a relation
                 del words[0]
             if len(words) < (1 if keyword.endswith("list") else 2):
-                raise InputError(f"{place}: an edge needs two nodes; complete or remove the line")
+                raise InputError(place, "an edge needs two nodes", "complete or remove the line")
             first = self._row(words[0], place)
             if keyword.endswith("list"):
                 rows = [self._row(word.removeprefix("-"), place) for word in words[1:]]
@@ -129,8 +129,9 @@ class _Network:
             filled += len(words)
         if filled != height * width:
             raise InputError(
-                f"{place}: the matrix has {counted(filled, 'value')}, not {height:,} × {width:,}; "
-                "check that the file is complete"
+                place,
+                f"the matrix has {counted(filled, 'value')}, not {height:,} × {width:,}",
+                "check that the file is complete",
             )
 
     def listing(self, options: ReadOptions, notes: list[str]) -> Listing:

@@ -47,7 +47,7 @@ class XmlParser:
 
     def fail(self, problem: str) -> NoReturn:
         """Raise an InputError at the current line."""
-        raise InputError(f"{self.source.name}:{self.expat.CurrentLineNumber}: {problem}") from None
+        raise InputError(f"{self.source.name}:{self.expat.CurrentLineNumber}", problem) from None
 
     def fail_too_deep(self) -> NoReturn:
         """Refuse runaway nesting."""

@@ -1,8 +1,8 @@
 """Whatever the caller holds, as a Graph."""
 
 import os
-import sys
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -11,11 +11,27 @@ from graphspec.graph.edge_list import SYMMETRIZE
 from graphspec.graph.graph import Graph
 from graphspec.io.objects.libraries import from_igraph, from_networkx
 from graphspec.io.objects.matrices import from_matrix
+from graphspec.runtime.arrays import is_instance
 from graphspec.runtime.errors import InputError, check_choice
+from graphspec.runtime.messages import Option, Phrase
+
+if TYPE_CHECKING:
+    import igraph
+    import networkx
+    import pandas
+    from numpy.typing import ArrayLike
+
+# An add-on's objects, such as a Dask DataFrame, are taken too.
+GraphLike: TypeAlias = (
+    "Graph | networkx.Graph | igraph.Graph | sparse.sparray | sparse.spmatrix"
+    " | pandas.DataFrame | ArrayLike"
+)
+# Their objects are read here, which spares the search for an add-on.
+_OWN_LIBRARIES = ("builtins", "igraph", "networkx", "numpy", "pandas", "scipy")
 
 
 def as_graph(
-    obj: Any,
+    obj: GraphLike,
     *,
     weight: str | None = None,
     unweighted: bool = False,
@@ -42,40 +58,44 @@ def as_graph(
         from graphspec.io.objects.frames import from_frame
 
         return from_frame(obj, weight=weight, unweighted=unweighted, symmetrize=symmetrize)
-    if _is_dask_frame(obj):
-        from graphspec.distributed.loading import from_dask
-
-        return from_dask(obj, weight=weight, unweighted=unweighted, symmetrize=symmetrize)
+    if add_on := _add_on_for(obj):
+        return add_on.from_object(obj, weight=weight, unweighted=unweighted, symmetrize=symmetrize)
     if isinstance(obj, str | os.PathLike):
         raise InputError(
-            f"graph: {os.fspath(obj)!r} is a name, not a graph; "
-            "open a file with read(), or a bundled data set with load_dataset()"
+            "graph",
+            f"{os.fspath(obj)!r} is a name, not a graph",
+            "open a file with read(), or a bundled data set with load_dataset()",
         )
     if not (isinstance(obj, Graph | np.ndarray | list | tuple) or sparse.issparse(obj)):
         raise InputError(
-            f"graph: a {type(obj).__name__} is not a network; pass a networkx or igraph graph, "
-            "an adjacency matrix or an edge DataFrame, or use similarity_graph() for points"
+            "graph",
+            f"a {type(obj).__name__} is not a network",
+            "pass a networkx or igraph graph, an adjacency matrix or an edge DataFrame, or "
+            "use similarity_graph() for points",
         )
     if weight is not None:
-        raise InputError(f"weight: a {type(obj).__name__} has no named weights; leave it out")
+        raise InputError(
+            Option("weight"), f"a {type(obj).__name__} has no named weights", "leave it out"
+        )
     if isinstance(obj, Graph):
         return obj.reweighted(np.sign) if unweighted and obj.weighted else obj
     return from_matrix(obj, unweighted=unweighted, symmetrize=symmetrize)
 
 
-def is_instance(obj: Any, module: str, name: str) -> bool:
-    """``isinstance`` without the import: no object can come from a library that is not loaded."""
-    return isinstance(obj, getattr(sys.modules.get(module), name, ()))
+def require_edges(obj: GraphLike, purpose: Phrase) -> None:
+    """Refuse, before anything is loaded, a `purpose` that needs edges which would be elsewhere."""
+    (obj if isinstance(obj, Graph) else _add_on_for(obj) or Graph).require_edges(purpose)
 
 
-def require_local(obj: Any, what: str) -> None:
-    """Refuse ``what`` for a graph whose edges are, or would be, held by a cluster."""
-    if _is_dask_frame(obj) or (isinstance(obj, Graph) and not obj.local):
-        raise InputError(
-            f"{what}: not offered on a Dask cluster, as it needs all edges in one process; "
-            "leave it out, or run on one machine"
-        )
+def _add_on_for(obj: object) -> Any:
+    """The kind of Graph that an add-on makes of such objects, if there is one."""
+    library = type(obj).__module__.partition(".")[0]
+    return None if library in _OWN_LIBRARIES or isinstance(obj, Graph) else _add_on(library)
 
 
-def _is_dask_frame(obj: Any) -> bool:
-    return is_instance(obj, "dask.dataframe", "DataFrame")
+@cache
+def _add_on(library: str) -> Any:
+    """An add-on declares its Graph class as an entry point, under the name of the library."""
+    from importlib.metadata import entry_points
+
+    return next((one.load() for one in entry_points(group="graphspec.graphs", name=library)), None)

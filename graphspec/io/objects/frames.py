@@ -13,6 +13,7 @@ from graphspec.io.columns import EdgeColumns, choose_columns
 from graphspec.io.objects.matrices import from_matrix
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +27,9 @@ def from_frame(
     """The graph of a DataFrame. Nodes keep their own keys, in order of first appearance."""
     if (matrix := _as_adjacency(frame)) is not None:
         if weight is not None:
-            raise InputError("weight: an adjacency matrix has no named weights; leave it out")
+            raise InputError(
+                Option("weight"), "an adjacency matrix has no named weights", "leave it out"
+            )
         names = frame.index.to_numpy(copy=True)
         return from_matrix(matrix, names=names, unweighted=unweighted, symmetrize=symmetrize)
     columns = edge_columns(frame, weight=weight, unweighted=unweighted)
@@ -58,7 +61,7 @@ def listed_edges(
     rows, nodes = pd.factorize(pd.concat(ends, ignore_index=True).take(by_row))
     if (rows < 0).any():
         place = locate(int(rows.argmin()) // 2)
-        raise InputError(f"{place}: a node is missing; fill it in or drop the row")
+        raise InputError(place, "a node is missing", "fill it in or drop the row")
     weights = None
     if columns.weight is not None:
         numbers = pd.to_numeric(frame.iloc[:, columns.weight], errors="coerce")
@@ -73,7 +76,7 @@ def edge_columns(
     """The node and weight columns, judged by the first rows. Doubtful tables are refused."""
     remedy = "use similarity_graph() for points, or call the node columns source and target"
     if frame.shape[1] < 2:
-        raise InputError(f"DataFrame: edges need two columns; {remedy}")
+        raise InputError("DataFrame", "edges need two columns", remedy)
     head = frame.head(SAMPLE_ROWS)
     sample = [list(map(str, column.astype(object).fillna(""))) for _, column in head.items()]
     unnamed = list(frame.columns) == list(range(frame.shape[1])) and weight is None
@@ -86,7 +89,7 @@ def edge_columns(
         remedy=remedy,
     )
     if columns.doubtful:
-        raise InputError(f"DataFrame: its numbers could be nodes or measurements; {remedy}")
+        raise InputError("DataFrame", "its numbers could be nodes or measurements", remedy)
     return columns
 
 

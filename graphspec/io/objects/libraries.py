@@ -11,7 +11,7 @@ from graphspec.graph.edge_list import from_edges
 from graphspec.graph.graph import Graph
 from graphspec.runtime.arrays import Floats, attribute_array, object_array
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Option, counted
 
 
 def from_networkx(
@@ -77,7 +77,7 @@ def _edge_weights(
     keys = list(keys)
     if wanted is not None and wanted not in keys:
         known = f"use one of {', '.join(map(repr, keys))}" if keys else "leave it out"
-        raise InputError(f"weight: no edge has the attribute {wanted!r}; {known}")
+        raise InputError(Option("weight"), f"no edge has the attribute {wanted!r}", known)
     if wanted is None:
         spellings = [key for key in keys if str(key).lower() == "weight"]
         wanted = max(spellings, default=None)  # lower case sorts last
@@ -97,8 +97,9 @@ def _as_weights(values: list[Any], key: str) -> tuple[Floats, list[str]]:
         return np.fromiter(values, dtype=np.float64, count=len(values)), notes
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
-            f"edge attribute {key!r}: not all values are numbers ({error}); "
-            "pass unweighted=True to ignore weights"
+            f"edge attribute {key!r}",
+            f"not all values are numbers ({error})",
+            "pass unweighted=True to ignore weights",
         ) from error
 
 

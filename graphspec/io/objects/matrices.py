@@ -54,14 +54,14 @@ def _as_array(rows: Any) -> NDArray[Any]:
         array = np.asarray(rows)
         return array.astype(np.float64) if array.dtype in (object, np.float16) else array
     except (TypeError, ValueError) as error:
-        raise InputError(f"graph: the rows are not a matrix of numbers; {_REMEDY}") from error
+        raise InputError("graph", "the rows are not a matrix of numbers", _REMEDY) from error
 
 
 def _check_square_and_real(matrix: Any) -> None:
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
-        raise InputError(f"graph: shape {matrix.shape} is not an adjacency matrix's; {_REMEDY}")
+        raise InputError("graph", f"shape {matrix.shape} is not an adjacency matrix's", _REMEDY)
     if matrix.dtype.kind not in "biuf":
-        raise InputError(f"graph: the matrix holds {matrix.dtype}, not real numbers; {_REMEDY}")
+        raise InputError("graph", f"the matrix holds {matrix.dtype}, not real numbers", _REMEDY)
     n = matrix.shape[0]
     check_node_count(n)
     require_memory(_BYTES_PER_NODE * n, f"a graph of {n:,} nodes", "check the matrix's shape")
@@ -74,9 +74,11 @@ def _refuse_measurements(matrix: NDArray[Any], unweighted: bool) -> None:
     suspect = matrix.diagonal().any() and (signed or full)
     if suspect and not np.allclose(matrix, matrix.T, rtol=SAME_WEIGHT, atol=0, equal_nan=True):
         raise InputError(
-            "graph: the array is square but looks like measurements, with a filled diagonal "
-            "and no symmetry; use similarity_graph() for points, "
-            "or as_graph(matrix, symmetrize='sum') for a directed network"
+            "graph",
+            "the array is square but looks like measurements, with a filled diagonal and no "
+            "symmetry",
+            "use similarity_graph() for points, or as_graph(matrix, symmetrize='sum') for a "
+            "directed network",
         )
 
 

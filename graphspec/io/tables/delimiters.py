@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from graphspec.io.headers import is_number
 from graphspec.io.tables.rows import BLANKS, QUOTED
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Option
 
 # On a tie the earlier wins: commas are common inside cells, tabs are not.
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "pipe", BLANKS: "space"}
@@ -21,7 +22,9 @@ def parse_delimiter(wanted: str) -> str:
     delimiter = by_name.get(wanted, wanted)
     if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
         names = ", ".join(DELIMITERS.values())
-        raise InputError(f"delimiter: {wanted!r} is not allowed; give one character, or {names}")
+        raise InputError(
+            Option("delimiter"), f"{wanted!r} is not allowed", f"give one character, or {names}"
+        )
     return delimiter
 
 

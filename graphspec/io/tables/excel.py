@@ -34,7 +34,7 @@ def sheet_as_text(source: Source, sheet: str | int | None) -> tuple[Source, str]
             if rows := found.to_python(skip_empty_area=False):
                 break
         else:
-            raise InputError(f"{source.name}: the sheet is empty; choose another with --sheet")
+            raise InputError(source.name, "the sheet is empty", "choose another with --sheet")
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise damaged(source.name, "workbook", error) from None
     margin = min(next((i for i, cell in enumerate(row) if cell != ""), len(row)) for row in rows)
@@ -54,7 +54,7 @@ def _find(sheet: str | int, names: list[str], place: str) -> str:
     by_number = {str(number): name for number, name in enumerate(names, 1)}
     known = by_number if isinstance(sheet, int) else by_number | by_name
     if str(sheet).casefold() not in known:
-        raise InputError(f"{place}: no sheet {sheet!r}; choose from {quoted_list(names)}")
+        raise InputError(place, f"no sheet {sheet!r}", f"choose from {quoted_list(names)}")
     return known[str(sheet).casefold()]
 
 

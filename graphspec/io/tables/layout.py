@@ -148,9 +148,9 @@ def _sample(
     except BrokenRow as error:
         # The sample may end inside a quoted cell. A real fault is found when the body is read.
         if len(found) < 2:
-            raise InputError(f"{source.name}:{start + error.line}: {error.problem}") from None
+            raise InputError(f"{source.name}:{start + error.line}", error.problem) from None
     if not found:
-        raise InputError(f"{source.name}: there are no rows, only comments; check the file")
+        raise InputError(source.name, "there are no rows, only comments", "check the file")
     return [number for number, _ in found], [cells for _, cells in found]
 
 

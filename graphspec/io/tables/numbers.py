@@ -36,7 +36,7 @@ def parse_numbers(
         try:
             values[row] = to_number(cell, decimal)
         except ValueError:
-            raise InputError(f"{locate(row)}: {cell[:40]!r} is not a number; {remedy}") from None
+            raise InputError(locate(row), f"{cell[:40]!r} is not a number", remedy) from None
     return values
 
 
@@ -75,8 +75,9 @@ def find_decimal_mark(cells: Sequence[str], locate: Callable[[int], str]) -> str
     mark = "." if row is None else proven_decimal_mark(cells)
     if mark is None and row is not None:
         raise InputError(
-            f"{locate(row)}: the comma in {cells[row]} could mark decimals or thousands; "
-            "name the decimal mark with --decimal , or --decimal ."
+            locate(row),
+            f"the comma in {cells[row]} could mark decimals or thousands",
+            "name the decimal mark with --decimal , or --decimal .",
         )
     return mark or "."
 

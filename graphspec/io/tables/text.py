@@ -124,7 +124,7 @@ class TextTable:
                     raise BrokenRow(number, self._too_long(len(cells)))
                 yield number, cells
         except BrokenRow as error:
-            raise InputError(f"{self._place(block, error.line)}: {error.problem}") from None
+            raise InputError(self._place(block, error.line), error.problem) from None
 
     def _too_long(self, count: int) -> str:
         separator = "a space" if self.dialect.delimiter == BLANKS else repr(self.dialect.delimiter)

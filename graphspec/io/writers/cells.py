@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.io.objects.convert import is_instance
+from graphspec.runtime.arrays import is_instance
 from graphspec.runtime.errors import InputError
 
 # Output is made and written this many rows at a time, which bounds memory and answers Ctrl-C.
@@ -41,9 +41,9 @@ def node_texts(nodes: Sequence[Any], escape: Callable[[str], str]) -> np.ndarray
     texts = [escape(str(node)) for node in nodes]
     if len(distinct := set(texts)) < len(texts):
         name = Counter(texts).most_common(1)[0][0]
-        raise InputError(f"graph: two nodes would both be written as {name!r}; rename one")
+        raise InputError("graph", f"two nodes would both be written as {name!r}", "rename one")
     if escape("") in distinct:
-        raise InputError("graph: a node's name is empty, which files cannot hold; rename it")
+        raise InputError("graph", "a node's name is empty, which files cannot hold", "rename it")
     return np.array(texts, dtype=object)
 
 

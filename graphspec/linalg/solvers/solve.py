@@ -36,8 +36,10 @@ def solve(problem: Problem, rng: np.random.Generator, *, power: bool = False) ->
         except Stalled:
             remedy = 'use solver="auto"' if power else "loosen tol, or ask for fewer values"
             raise ConvergenceError(
-                f"a component of {problem.size:,} nodes: its {problem.count} smallest eigenvalues "
-                f"did not reach a relative error of {problem.tol:g}; {remedy}"
+                f"a component of {problem.size:,} nodes",
+                f"its {problem.count} smallest eigenvalues did not reach a relative error of "
+                f"{problem.tol:g}",
+                remedy,
             ) from None
 
 

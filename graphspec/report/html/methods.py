@@ -33,9 +33,7 @@ def in_a_sentence(title: str) -> str:
 def _graph(analysis: Analysis) -> str:
     graph, settings = analysis.graph, analysis.settings
     edges = counted(graph.n_edges, "weighted edge" if graph.weighted else "unweighted edge")
-    whole = f"undirected network of {counted(graph.n_nodes, 'node')}"
-    if graph.from_points:
-        whole = f"similarity graph of {counted(graph.n_nodes, 'point')}"
+    whole = f"{graph.words.graph} of {counted(graph.n_nodes, graph.words.node)}"
     return (
         f"The {whole} and {edges} was analysed with graphspec {settings['version']} "
         f"(random seed {settings['seed']})."
@@ -125,9 +123,7 @@ def _comparison(analysis: Analysis) -> str:
 def _stability(analysis: Analysis) -> str:
     if analysis.stability is None:
         return ""
-    drawn = "each edge's weight is multiplied by an exponential draw with mean 1"
-    if analysis.graph.from_points:
-        drawn = "each edge's weight is multiplied by an exponential draw for each of its ends"
+    drawn = f"each edge's weight is multiplied by {analysis.graph.words.draw}"
     return (
         f"Stability was assessed on {counted(analysis.stability.resamples, 'resample')} of the "
         f"Bayesian bootstrap, in which {drawn}, and the clustering is repeated at the same k; "

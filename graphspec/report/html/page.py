@@ -57,7 +57,9 @@ def write_report(
     """Write the analysis as one HTML page of under 10 MB, which works offline."""
     if not isinstance(analysis, Analysis):
         raise InputError(
-            f"analysis: this {type(analysis).__name__} has no report; pass the result of analyze()"
+            "analysis",
+            f"this {type(analysis).__name__} has no report",
+            "pass the result of analyze()",
         )
     with atomic_output(path) as file, stage("Writing the report"), reporting(None):
         file.write(_page(analysis, title or "Spectral analysis"))
@@ -96,7 +98,7 @@ def _view(analysis: Analysis, candidate: Candidate, tables: Tables) -> View:
     graph, labels, k = analysis.graph, tables.labels, candidate.k
     others = analysis.comparison.others[:MOST_COMPARED] if analysis.comparison else ()
     pictures = []
-    if graph.local:
+    if graph.in_memory:
         network = square(plot_network, graph, candidate)
         adjacency = square(plot_adjacency, graph, labels)
         pictures = [

@@ -8,9 +8,9 @@ from matplotlib.collections import PatchCollection
 from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.patches import Rectangle
 
-from graphspec.graph.components import components
 from graphspec.graph.graph import Graph
-from graphspec.io.objects.convert import require_local
+from graphspec.io.objects.convert import require_edges
+from graphspec.measures.components import components
 from graphspec.report.plots import style
 from graphspec.runtime.arrays import Floats, Ints
 
@@ -26,7 +26,7 @@ def plot_adjacency(graph: Graph, labels: Ints | None = None, *, ax: Axes | None 
     Without `labels` the blocks are the components. In a large graph a cell sums the weights
     between two runs of nodes.
     """
-    require_local(graph, "the adjacency plot")
+    require_edges(graph, "the adjacency plot")
     ax = style.axes(ax, style.SQUARE)
     n = graph.n_nodes
     group = "Component" if labels is None else "Cluster"

@@ -15,8 +15,9 @@ from graphspec.clustering.choice import KChoice, choose_k
 from graphspec.clustering.cluster import Clustering
 from graphspec.clustering.embedding import Embedding, embed
 from graphspec.clustering.refine.lower_cut import Refinement
-from graphspec.graph.components import Components, components
+from graphspec.graph.components import Components
 from graphspec.io.objects.convert import as_graph
+from graphspec.measures.components import components
 from graphspec.measures.score import Score
 from graphspec.points.density import DensityClustering
 from graphspec.points.landmarks import PointClustering

@@ -27,8 +27,9 @@ def plot_cluster_map(
     """Draw the largest clusters as discs, with the heaviest links of each."""
     if labels is None or names is None:
         raise InputError(
-            f"plot: {graph.n_nodes:,} nodes are too many to draw one by one; "
-            "plot a clustering of the graph, or pass positions"
+            "plot",
+            f"{graph.n_nodes:,} nodes are too many to draw one by one",
+            "plot a clustering of the graph, or pass positions",
         )
     ax = style.axes(ax, style.SQUARE)
     style.without_axes(ax)

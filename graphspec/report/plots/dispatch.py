@@ -46,5 +46,5 @@ def _drawing(result: Any, kind: str | None) -> Drawing:
     if kind is None:
         return next(iter(drawings.values()))
     if not isinstance(kind, str) or kind not in drawings:
-        raise InputError(f"plot: this result has no {kind!r} plot; use {', '.join(drawings)}")
+        raise InputError("plot", f"this result has no {kind!r} plot", f"use {', '.join(drawings)}")
     return drawings[kind]

@@ -27,5 +27,5 @@ def check_plot_path(path: str | os.PathLike[str]) -> str:
     """The picture format that the path's suffix names."""
     format = Path(path).suffix.lower().removeprefix(".")
     if format not in PLOT_FORMATS:
-        raise InputError(f"{path}: not a picture's name; end it in .png, .svg or .pdf")
+        raise InputError(path, "not a picture's name", "end it in .png, .svg or .pdf")
     return format

@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from graphspec.graph.components import components
 from graphspec.graph.graph import Graph
+from graphspec.measures.components import components
 from graphspec.report.plots.forces import by_neighbors, by_stress, parted
 from graphspec.runtime.arrays import Floats, Ints
 

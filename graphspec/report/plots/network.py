@@ -12,7 +12,7 @@ from matplotlib.colors import to_rgba
 
 from graphspec.graph.graph import Graph
 from graphspec.graph.partition import as_partition
-from graphspec.io.objects.convert import as_graph, require_local
+from graphspec.io.objects.convert import as_graph, require_edges
 from graphspec.points.table import PointTable
 from graphspec.report.plots import style
 from graphspec.report.plots.cluster_map import plot_cluster_map
@@ -45,23 +45,23 @@ def plot_network(
     if partition is not None:
         matched = as_partition(graph, partition)
         labels, names = matched.labels, [style.short_name(name) for name in matched.names]
-    if positions is None and graph.points is None and graph.n_nodes > LAID_OUT_UP_TO:
+    if positions is None and graph.coordinates is None and graph.n_nodes > LAID_OUT_UP_TO:
         return plot_cluster_map(graph, labels, names, ax=ax)
-    require_local(graph, "the network plot")
+    require_edges(graph, "the network plot")
     ax = style.axes(ax, style.SQUARE)
-    if positions is None and graph.points is not None:
-        xy = _place_points(ax, graph.points)
+    if positions is None and graph.coordinates is not None:
+        xy = _place_points(ax, graph.coordinates)
     else:
         xy = network_layout(graph) if positions is None else _given_places(graph, positions)
         style.without_axes(ax)
     drawn = _draw_edges(ax, graph, xy)
     scatter_clusters(ax, xy, labels, names=names)
-    if graph.points is None and graph.n_nodes <= STRESS_UP_TO:
+    if graph.coordinates is None and graph.n_nodes <= STRESS_UP_TO:
         ax.margins(0.08)
         hubs_first = np.argsort(-graph.degrees, kind="stable")
         write_apart(ax, xy[hubs_first], [style.short_name(graph.nodes[i]) for i in hubs_first])
-    nodes = counted(graph.n_nodes, "point" if graph.from_points else "node")
-    edges = counted(graph.n_edges, "similarity edge" if graph.from_points else "edge")
+    nodes = counted(graph.n_nodes, graph.words.node)
+    edges = counted(graph.n_edges, graph.words.edge)
     sampled = f" ({drawn:,} drawn)" if drawn < graph.n_edges else ""
     style.heading(ax, f"{nodes}{_in_clusters(labels)}, {edges}{sampled}")
     return ax
@@ -94,8 +94,9 @@ def _given_places(graph: Graph, positions: Any) -> Floats:
         xy = np.empty(0)
     if xy.shape != (graph.n_nodes, 2) or not np.isfinite(xy).all():
         raise InputError(
-            "positions: not two finite numbers for every node; "
-            f"give {graph.n_nodes:,} rows of x and y, or a mapping from each node to its pair"
+            "positions",
+            "not two finite numbers for every node",
+            f"give {graph.n_nodes:,} rows of x and y, or a mapping from each node to its pair",
         )
     return xy
 
@@ -122,7 +123,7 @@ def _draw_edges(ax: Axes, graph: Graph, xy: Floats) -> int:
         return 0
     widths = np.clip(np.sqrt(weight) / np.sqrt(np.median(weight)), 0.5, 2.5)
     strength = np.ones(len(weight))
-    if graph.from_points and graph.n_edges > DENSE_DEGREE * graph.n_nodes / 2:
+    if graph.weighted and graph.n_edges > DENSE_DEGREE * graph.n_nodes / 2:
         # A full kernel joins every pair, so only its weights show which points are close.
         widths, strength = np.ones(len(weight)), weight / weight.max()
     drawn = np.flatnonzero(strength > FAINTEST)

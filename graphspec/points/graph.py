@@ -1,0 +1,74 @@
+"""A Graph that was built from points, and knows them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+
+from graphspec.graph.graph import Graph, Words
+from graphspec.points.copies import check_distinct, find_copies, unite_copies
+from graphspec.runtime.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SimilarityGraph(Graph):
+    """The graph that joins similar points.
+
+    Attributes:
+        points: The scaled coordinates that it was built from; None if it came from a matrix.
+        spacing: In the default kind of graph, each point's mean distance to its neighbours. Its
+            weights are blind to density, and the spacing keeps what they leave out.
+    """
+
+    points: Floats | None = None
+    spacing: Floats | None = None
+
+    words: ClassVar[Words] = Words(
+        "cloud",
+        "similarity graph",
+        "point",
+        "similarity edge",
+        "an exponential draw for each of its ends",
+    )
+    takes_new_nodes: ClassVar[bool] = False
+
+    @property
+    def coordinates(self) -> Floats | None:
+        return self.points
+
+    @cached_property
+    def twins(self) -> Ints | None:
+        if self.points is None:
+            return None
+        copies = find_copies(self.points)
+        return copies.inverse if copies.any else None
+
+    def united(self, labels: Ints) -> Ints:
+        return (
+            labels
+            if self.points is None or self.twins is None
+            else unite_copies(self.points, labels)
+        )
+
+    def check_k(self, k: int) -> None:
+        super().check_k(k)
+        if self.points is not None:
+            check_distinct(self.points, k)
+
+    def subgraph(self, rows: Ints | Bools) -> Self:
+        part = super().subgraph(rows)
+        if part is self:
+            return self
+        chosen = self._row_numbers(rows)
+        points, spacing = (
+            None if one is None else one[chosen] for one in (self.points, self.spacing)
+        )
+        return replace(part, points=points, spacing=spacing)
+
+    def _edge_draws(self, source: Ints, target: Ints, rng: np.random.Generator) -> Floats:
+        # What was sampled is the points. Draws by edge would average out around each of them.
+        counts = rng.standard_exponential(self.n_nodes)
+        return counts[source] * counts[target]
