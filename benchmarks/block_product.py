@@ -9,7 +9,7 @@ from benchmarks import inputs
 from benchmarks.harness import in_time_units, isolated, markdown_table
 from graphspec.linalg.blocks import random_block
 from graphspec.runtime.threads import parallel_map, row_chunks
-from graphspec.spectral.operator import block_operator
+from graphspec.spectral.operator import component_matrix
 
 WIDTH = 32
 GRAPHS = ("neighbours_2d", "planted_even")
@@ -37,7 +37,7 @@ def bandwidth():
 def row(name, peak):
     graph = gs.as_graph(inputs.adjacency(name))
     size, rng = graph.n_nodes, np.random.default_rng(0)
-    _, operator = block_operator(graph, np.arange(size), np.ones(size), graph.degrees**-0.5)
+    _, operator = component_matrix(graph, np.arange(size), np.ones(size), graph.degrees**-0.5)
     x, y = random_block(size, WIDTH, rng), random_block(size, WIDTH, rng)
     seconds = median_seconds(lambda: operator.product(x, (-1, x), (-1, y), out=y))
     vector = rng.standard_normal(size)

@@ -7,9 +7,9 @@ from .analysis.stability import stability as stability
 from .clustering.choice import KChoice as KChoice
 from .clustering.choice import choose_k as choose_k
 from .clustering.cluster import Clustering as Clustering
+from .clustering.cluster import Embedding as Embedding
 from .clustering.cluster import cluster as cluster
-from .clustering.embedding import Embedding as Embedding
-from .clustering.embedding import embed as embed
+from .clustering.cluster import embed as embed
 from .clustering.refine.lower_cut import Refinement as Refinement
 from .clustering.refine.lower_cut import refine as refine
 from .datasets import list_datasets as list_datasets

@@ -10,36 +10,47 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphspec import __version__
-from graphspec.analysis import compare as comparing
-from graphspec.analysis import stability as resampling
-from graphspec.analysis.compare import check_local, check_others
+from graphspec.analysis.compare import (
+    Comparison,
+    Others,
+    check_others,
+    compare_with,
+    require_leiden,
+)
+from graphspec.analysis.stability import Stability, stability_of
 from graphspec.analysis.tables import Columns, Tables, as_frame
-from graphspec.clustering.cluster import Clustering, cluster
-from graphspec.clustering.settings import Options, check_k
-from graphspec.io.objects.convert import as_graph, require_edges
+from graphspec.clustering.assign.rows import FinalStep
+from graphspec.clustering.choice import KChoice, textbook_k
+from graphspec.clustering.cluster import Clustering, clustering_by
+from graphspec.clustering.gaps import FIRST_VALUES
+from graphspec.clustering.methods import method_for
+from graphspec.clustering.settings import K, MethodName, Rule, Settings, check_k
+from graphspec.graph.components import Components
+from graphspec.graph.graph import Graph
+from graphspec.graph.partition import as_partition
+from graphspec.io.objects.convert import GraphLike, require_edges
 from graphspec.measures.components import components
-from graphspec.measures.score import Score, score
+from graphspec.measures.cuts import OBJECTIVES
+from graphspec.measures.score import MAX_EIGENVALUES, Score, score_partition
+from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.display import Displayable
-from graphspec.runtime.errors import check_count
-from graphspec.runtime.messages import counted
+from graphspec.runtime.errors import check_choice, check_count
+from graphspec.runtime.messages import Note, Option, counted
 from graphspec.runtime.progress import stage
 from graphspec.runtime.threads import using_threads
-from graphspec.spectral.multiplicity import verify_multiplicity
-from graphspec.spectral.spectrum import Spectrum, nonzero_spectrum
+from graphspec.spectral.multiplicity import Multiplicity, check_multiplicity
+from graphspec.spectral.operator import LAPLACIANS, Laplacian
+from graphspec.spectral.solver import DEFAULT_TOL, SolverName
+from graphspec.spectral.spectra import Spectra, check_tol
+from graphspec.spectral.spectrum import SimilarityOperator, Spectrum, laplacian_spectrum
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from graphspec.analysis.compare import Comparison
-    from graphspec.analysis.stability import Stability
-    from graphspec.clustering.choice import KChoice
-    from graphspec.clustering.cluster import Clustering
-    from graphspec.graph.components import Components
-    from graphspec.graph.graph import Graph
-    from graphspec.measures.score import Score
-    from graphspec.runtime.arrays import Floats, Ints
-    from graphspec.spectral.multiplicity import Multiplicity
-    from graphspec.spectral.spectrum import Spectrum
+# Each lower bound needs its own Laplacian's eigenvalues. Above this, a second solve takes seconds.
+BOTH_BOUNDS_EDGES = 2_000_000
+# Up to here a few more eigenvalues cost little, so the bounds reach every candidate for k.
+CANDIDATE_BOUNDS_EDGES = 20_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,7 +109,7 @@ class Analysis(Displayable):
         return np.append(np.zeros(self.spectrum.zeros), self.spectrum.values)
 
     @property
-    def notes(self) -> tuple[str, ...]:
+    def notes(self) -> tuple[Note, ...]:
         """Whatever was dropped, merged, guessed or left out, each said once."""
         parts = (self.clustering, self.score, self.comparison, self.stability)
         return tuple(dict.fromkeys(note for part in parts if part for note in part.notes))
@@ -138,29 +149,33 @@ class Analysis(Displayable):
         write_report(self, path, title=title)
 
 
-# Each lower bound needs its own Laplacian's eigenvalues. Above this, a second solve takes seconds.
-BOTH_BOUNDS_EDGES = 2_000_000
-
-
 def analyze(
-    graph: Any,
-    k: int | str = "auto",
+    graph: GraphLike,
+    k: K = "auto",
     *,
-    n: int = 20,
-    laplacian: str = "symmetric",
-    tol: float = 1e-4,
-    compare: Any = None,
-    ignore: Any = (),
+    method: MethodName = "auto",
+    operator: SimilarityOperator | None = None,
+    assign: FinalStep = "kmeans",
+    refine: bool = True,
+    rule: Rule = "auto",
+    max_k: int | None = None,
+    keep_small: bool = False,
+    solver: SolverName = "auto",
+    n: int = FIRST_VALUES,
+    laplacian: Laplacian = "symmetric",
+    tol: float = DEFAULT_TOL,
+    compare: Others | None = None,
+    ignore: object = (),
     stability: int = 0,
     seed: int = 0,
     threads: int | None = None,
-    **options: Any,
 ) -> Analysis:
     """Analyse a graph from its components to its clusters.
 
     Args:
         graph: Whatever ``as_graph`` takes.
         k: The number of clusters, or "auto" for the best eigengap. Gaps are ranked either way.
+        method, operator, assign, refine, rule, max_k, keep_small, solver: As for ``cluster``.
         n: How many non-zero eigenvalues to report.
         laplacian: The one to report: "symmetric", "unnormalized" or "random-walk".
         tol: The relative accuracy of the reported eigenvalues.
@@ -169,56 +184,85 @@ def analyze(
         stability: How many times to resample the edges and cluster again.
         seed: Fixes every random choice.
         threads: How many to use; by default all that this process may.
-        options: Those of ``cluster``: ``method``, ``operator``, ``assign``, ``refine``,
-            ``rule``, ``max_k``, ``keep_small`` and ``solver``.
+
+    Returns:
+        Everything that was found. Print it, draw it with `plot`, or take its `node_table()`.
+
+    Raises:
+        InputError: If an argument is not allowed. That is checked before any long work.
+        ConvergenceError: If the eigensolver cannot reach `tol`.
 
     >>> analyze([[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 1], [0, 0, 1, 0]]).labels
     array([0, 0, 1, 1])
     """
-    # Whatever can be refused is refused now, not after the loading or the solves.
-    settings = vars(Options(seed=seed, **options))
+    settings = Settings(
+        method=method,
+        operator=operator,
+        assign=assign,
+        refine=refine,
+        rule=rule,
+        max_k=max_k,
+        keep_small=keep_small,
+        solver=solver,
+        seed=seed,
+    )
     check_count("n", n)
-    if check_count("stability", stability, 0) or settings["assign"] == "sweep":
-        require_edges(graph, "stability" if stability else "assign")
-    check_local(graph, compare)
+    check_choice("laplacian", laplacian, LAPLACIANS)
+    check_tol(tol)
+    if check_count("stability", stability, 0):
+        require_edges(graph, Option("stability"))
+    require_leiden(graph, compare)
     with using_threads(threads):
-        graph = as_graph(graph)
-        check_k(k, graph)
+        graph = settings.graph_from(graph)
+        given = check_k(k, graph)
         others = {} if compare is None else check_others(graph, compare, ignore)
 
-        with stage("Computing the spectrum"):
-            spectrum = nonzero_spectrum(graph, n, laplacian=laplacian, tol=tol, seed=seed)
-        multiplicity = verify_multiplicity(graph, spectrum=spectrum, seed=seed)
-        clustering = cluster(graph, k, candidates=True, spectrum=spectrum, **settings)
-        cuts = _bounded_cuts(clustering, spectrum, seed)
+        spectra = Spectra(graph, seed, solver)
+        with spectra.working():
+            # The partitions come first: the exact spectrum can then start from their vectors.
+            clustering = clustering_by(method_for(spectra, settings), given, candidates=True)
+            spectrum, multiplicity, cuts = _evidence(clustering, n, laplacian, tol)
+            comparison = compare_with(graph, clustering, others, seed) if others else None
+        resampled = stability_of(graph, clustering, stability, seed) if stability else None
 
-        comparison = resampled = None
-        if others:
-            comparison = comparing.compare(graph, clustering, others, ignore=ignore, seed=seed)
-        if stability:
-            resampled = resampling.stability(graph, clustering, resamples=stability, seed=seed)
-
-        reported = {"n": n, "laplacian": laplacian, "tol": tol}
-        evidence = {"compare": list(others), "ignore": ignore, "stability": stability}
-        return Analysis(
-            graph=graph,
-            components=components(graph),
-            multiplicity=multiplicity,
-            spectrum=spectrum,
-            clustering=clustering,
-            score=cuts,
-            comparison=comparison,
-            stability=resampled,
-            settings={"k": k, **settings, **reported, **evidence, "version": __version__},
-        )
+    reported = {"n": n, "laplacian": laplacian, "tol": tol}
+    asked = {"compare": list(others), "ignore": ignore, "stability": stability}
+    return Analysis(
+        graph=graph,
+        components=components(graph),
+        multiplicity=multiplicity,
+        spectrum=spectrum,
+        clustering=clustering,
+        score=cuts,
+        comparison=comparison,
+        stability=resampled,
+        settings={"k": k, **vars(settings), **reported, **asked, "version": __version__},
+    )
 
 
-def _bounded_cuts(clustering: Clustering, spectrum: Spectrum, seed: int) -> Score:
-    """The cuts with both lower bounds; on a very large graph or a cluster, with the method's."""
-    graph = clustering.graph
-    aim, other = ("ratiocut", "NCut") if clustering.method == "ratiocut" else ("ncut", "RatioCut")
+def _evidence(
+    clustering: Clustering, n: int, laplacian: Laplacian, tol: float
+) -> tuple[Spectrum, Multiplicity, Score]:
+    """What the plain Laplacians say: their spectrum, the check, the textbook's k and the bounds."""
+    graph, method, choice = clustering.graph, clustering.made_by, clustering.choice
+    assert choice is not None
+    spectra, up_to = method.spectra, clustering.k
+    if graph.n_edges <= CANDIDATE_BOUNDS_EDGES:
+        up_to = max(up_to, *(each.k for each in choice.candidates if each.k <= MAX_EIGENVALUES), 0)
     both = graph.in_memory and graph.n_edges <= BOTH_BOUNDS_EDGES
+    objectives = OBJECTIVES if both else (method.objective,)
+    with stage("Computing the spectrum"):
+        # One solve serves all that need this Laplacian, if it is as wide as the widest need.
+        if laplacian != "unnormalized" and "ncut" in objectives and up_to <= MAX_EIGENVALUES:
+            spectra.values(
+                spectra.normalized, max(n, up_to - method.count), tol=min(tol, DEFAULT_TOL)
+            )
+        spectrum = laplacian_spectrum(spectra, n, laplacian, tol, skip_zeros=True)
+        textbook_k(choice, method)
     with stage("Bounding the cuts"):
-        found = score(graph, clustering, bounds=both or [aim], spectrum=spectrum, seed=seed)
-    note = f"Left out the lower bound on {other}, which takes another solve; `score` computes it."
-    return found if both else replace(found, notes=(*found.notes, note))
+        cuts = score_partition(spectra, as_partition(graph, clustering), objectives, up_to)
+    if not both:
+        other = "NCut" if method.objective == "ratiocut" else "RatioCut"
+        text = f"Left out the lower bound on {other}, which takes another solve"
+        cuts = replace(cuts, notes=(*cuts.notes, Note(text, "`score` computes it")))
+    return spectrum, check_multiplicity(spectra), cuts

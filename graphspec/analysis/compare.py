@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from graphspec.clustering.cluster import Clustering, cluster
+from graphspec.clustering.cluster import Clustering, cluster, cluster_with
 from graphspec.graph.components import number_by_size
 from graphspec.graph.graph import Graph
-from graphspec.graph.partition import Partition, as_partition
-from graphspec.io.objects.convert import as_graph, require_edges
+from graphspec.graph.partition import Partition, PartitionLike, as_partition
+from graphspec.io.objects.convert import GraphLike, as_graph, require_edges
 from graphspec.measures.agreement import (
     adjusted_rand_index,
     contingency,
@@ -23,7 +23,7 @@ from graphspec.runtime.arrays import Ints, object_array
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import InputError, check_count
 from graphspec.runtime.limits import require_memory
-from graphspec.runtime.messages import Option, counted
+from graphspec.runtime.messages import Note, Option, counted
 from graphspec.runtime.progress import stage
 from graphspec.runtime.seeding import seeded_igraph
 from graphspec.runtime.threads import using_threads
@@ -31,7 +31,11 @@ from graphspec.runtime.threads import using_threads
 if TYPE_CHECKING:
     import pandas as pd
 
+Others: TypeAlias = "PartitionLike | Mapping[str, PartitionLike]"
+
 LEIDEN = "leiden"
+# More groups than this are rarely meant as clusters, and would take as many eigenvectors.
+MAX_REPEATED_K = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +78,7 @@ class Comparison(Displayable):
 
     ours: Score
     others: tuple[Compared, ...]
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     def __getitem__(self, name: str) -> Compared:
         return {other.name: other for other in self.others}[name]
@@ -122,16 +126,12 @@ class Comparison(Displayable):
         return pd.DataFrame(rows, columns=[column.name for column in fields(Enriched)])
 
 
-# More groups than this are rarely meant as clusters, and would take as many eigenvectors.
-MAX_REPEATED_K = 200
-
-
 def compare(
-    graph: Any,
-    ours: Any = None,
-    others: Any = LEIDEN,
+    graph: GraphLike,
+    ours: "PartitionLike | None" = None,
+    others: Others = LEIDEN,
     *,
-    ignore: Any = (),
+    ignore: object = (),
     seed: int = 0,
     threads: int | None = None,
 ) -> Comparison:
@@ -145,21 +145,37 @@ def compare(
             mapping from titles to any of these.
         ignore: A value, or several, that mean "not known" in the others, such as "unknown".
         seed: Fixes Leiden's random choices, and ours if ``ours`` is left out.
+        threads: How many to use; by default all that this process may.
+
+    Returns:
+        Our measures, and for each other its own with their agreement. `to_pandas()` sums them up.
+
+    Raises:
+        InputError: If a partition does not match the graph's nodes.
+
+    >>> round(compare(gs.load_dataset("karate"), others="club")["club"].ari, 2)
+    0.88
     """
     check_count("seed", seed, 0)
-    check_local(graph, others)
+    require_leiden(graph, others)
     with using_threads(threads):
         graph = as_graph(graph)
         partitions = check_others(graph, others, ignore)
-        comparer = _Comparer(graph, cluster(graph, seed=seed) if ours is None else ours)
-        compared = []
-        for title, partition in partitions.items():
-            with stage("Comparing"):
-                if isinstance(partition, Partition):
-                    compared.append(comparer.beside(title, partition, enrich=True))
-                else:
-                    found = as_partition(graph, leiden(graph, seed=seed))
-                    compared.append(comparer.beside(title, found, enrich=False))
+        return compare_with(
+            graph, cluster(graph, seed=seed) if ours is None else ours, partitions, seed
+        )
+
+
+def compare_with(
+    graph: Graph, ours: PartitionLike, others: Mapping[str, Partition | str], seed: int
+) -> Comparison:
+    """``compare``, with the others as `check_others` gives them."""
+    comparer, compared = _Comparer(graph, ours), []
+    for title, other in others.items():
+        with stage("Comparing"):
+            given = isinstance(other, Partition)
+            partition = as_partition(graph, other if given else leiden(graph, seed=seed))
+            compared.append(comparer.beside(title, partition, enrich=given))
     return Comparison(comparer.ours, tuple(compared), tuple(comparer.notes))
 
 
@@ -168,21 +184,22 @@ class _Comparer:
 
     def __init__(self, graph: Graph, ours: Any) -> None:
         self.graph, self.ours = graph, score(graph, ours, bounds=False)
-        self.options = ours.options if isinstance(ours, Clustering) else None
+        self.clustering = ours if isinstance(ours, Clustering) else None
         self.repeats = {self.ours.k: self.ours}
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
 
     def beside(self, title: str, partition: Partition, *, enrich: bool) -> Compared:
         theirs = score(self.graph, partition, bounds=False)
         table = contingency(self.ours.labels, theirs.labels)
         if not table.nnz:
             raise InputError(title, "it labels no node that is in a cluster", "check its values")
-        self.notes += [f"{title}: {note}" for note in partition.notes]
+        self.notes += [note.about(title) for note in partition.notes]
         if theirs.unassigned:
-            self.notes.append(
-                f"{title}: No value for {counted(theirs.unassigned, 'node')}, left out of the "
-                "agreement and counted as outside every group in the cuts."
+            text = (
+                f"No value for {counted(theirs.unassigned, 'node')}, left out of the agreement and "
+                "counted as outside every group in the cuts"
             )
+            self.notes.append(Note(text, place=title))
         # Groups that lie wholly in components we set aside add nothing to their cuts.
         repeat = self._repeat(title, np.count_nonzero(table.sum(axis=0)), theirs.k)
         return Compared(
@@ -198,23 +215,33 @@ class _Comparer:
     def _repeat(self, title: str, groups: int | np.integer, all_groups: int) -> Score | None:
         """Our partition into as many clusters, since cut values grow with k."""
         k = int(groups)
-        if self.options is None:
+        if self.clustering is None:
             return None
         if k not in self.repeats:
             if k > MAX_REPEATED_K:
-                self.notes.append(f"{title}: {k:,} groups are too many to repeat ours at that k.")
+                self.notes.append(
+                    Note(f"{k:,} groups are too many to repeat ours at that k", place=title)
+                )
                 return None
             try:
-                again = cluster(self.graph, k, **self.options)
+                same = self.clustering.graph is self.graph
+                again = (
+                    self.clustering.at(k)
+                    if same
+                    else cluster_with(self.clustering.settings, self.graph, k)
+                )
             except InputError as error:  # a sweep or an estimator is bound to its own k
-                self.notes.append(f"{title}: Ours was not repeated at k = {k} ({error}).")
+                self.notes.append(
+                    Note((f"Ours was not repeated at k = {k}, as ", error.text), place=title)
+                )
                 return None
             self.repeats[k] = score(self.graph, again, bounds=False)
         if k < all_groups:
-            self.notes.append(
-                f"{title}: Of its {all_groups:,} groups, the nodes that we cluster are in {k:,}, "
-                f"so ours is repeated at k = {k:,}."
+            text = (
+                f"Of its {all_groups:,} groups, the nodes that we cluster are in {k:,}, "
+                f"so ours is repeated at k = {k:,}"
             )
+            self.notes.append(Note(text, place=title))
         return self.repeats[k]
 
 
@@ -232,8 +259,8 @@ def check_others(graph: Graph, others: Any, ignore: Any = ()) -> dict[str, Parti
     }
 
 
-def check_local(graph: Any, others: Any) -> None:
-    """Refuse Leiden for edges held by a Dask cluster, before they are loaded."""
+def require_leiden(graph: GraphLike, others: Any) -> None:
+    """Refuse Leiden for edges that would be held elsewhere, before they are loaded."""
     sources = others.values() if isinstance(others, Mapping) else others
     if not isinstance(others, Mapping | list | tuple):
         sources = [others]
@@ -276,13 +303,12 @@ def _partition(graph: Graph, title: str, source: Any, ignored: list[Any]) -> Par
         whole = as_partition(graph, source)
         partition = as_partition(graph, whole, unassigned=ignored)
     except InputError as error:
-        raise InputError(title, str(error).removeprefix("partition: ")) from None
+        raise InputError(title, error.text, error.remedy) from None
     notes = list(partition.notes)
     if says_leiden:
-        notes.append("This is the node attribute, not a new run of Leiden.")
-    # A Partition has been through here, and has lost those values already.
-    if ignored and partition.k == whole.k and not isinstance(source, Partition):
-        notes.append(f"No node has a value to ignore ({', '.join(map(repr, ignored))}).")
+        notes.append(Note("This is the node attribute, not a new run of Leiden"))
+    if ignored and partition.k == whole.k:
+        notes.append(Note(f"No node has a value to ignore ({', '.join(map(repr, ignored))})"))
     return replace(partition, notes=tuple(notes))
 
 

@@ -1,18 +1,19 @@
 """How much of a clustering survives when the edges are resampled."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from graphspec.clustering.cluster import Clustering, cluster
+from graphspec.clustering.cluster import Clustering, cluster, cluster_with
 from graphspec.graph.graph import Graph
 from graphspec.graph.partition import as_labels
-from graphspec.io.objects.convert import as_graph, require_edges
+from graphspec.io.objects.convert import GraphLike, as_graph, require_edges
 from graphspec.measures.agreement import adjusted_rand_index, best_jaccard, stays_in_place
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import InputError, check_count
+from graphspec.runtime.messages import Note
 from graphspec.runtime.progress import reporting, stage
 from graphspec.runtime.seeding import generator
 from graphspec.runtime.threads import using_threads
@@ -42,7 +43,7 @@ class Stability(Displayable):
     nodes: Floats = field(repr=False)
     labels: Ints = field(repr=False)
     graph: Graph = field(repr=False)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     def to_pandas(self) -> "pd.DataFrame":
         """The table of nodes: name, cluster and stability."""
@@ -55,7 +56,7 @@ class Stability(Displayable):
 
 
 def stability(
-    graph: Any,
+    graph: GraphLike,
     clustering: Clustering | None = None,
     *,
     resamples: int = 20,
@@ -69,10 +70,20 @@ def stability(
         clustering: A result of ``cluster`` on this graph; by default, that of its defaults.
         resamples: How often to repeat it.
         seed: Fixes the resamples, and the seed of each repeat.
+        threads: How many to use; by default all that this process may.
+
+    Returns:
+        The mean adjusted Rand index `ari`, and the stability of the `clusters` and the `nodes`.
+
+    Raises:
+        InputError: If `clustering` is not a result of ``cluster`` on this graph.
+
+    >>> stability(gs.load_dataset("karate"), resamples=5).ari > 0.5
+    True
     """
     require_edges(graph, "stability")
     resamples = check_count("resamples", resamples)
-    rng = generator(seed)
+    check_count("seed", seed, 0)
     with using_threads(threads):
         graph = as_graph(graph)
         if clustering is None:
@@ -83,19 +94,26 @@ def stability(
                 f"this {type(clustering).__name__} cannot be repeated on other edges",
                 "pass the result of cluster()",
             )
-        labels = as_labels(graph, clustering)
-        aris, jaccards, stayed = np.empty(resamples), np.zeros(clustering.k), np.zeros(len(labels))
-        with stage("Resampling", resamples) as advance, reporting(None):
-            for i in range(resamples):
-                options = {**clustering.options, "seed": int(rng.integers(2**31))}
-                again = cluster(graph.resampled(rng), clustering.k, **options).labels
-                aris[i] = adjusted_rand_index(labels, again)
-                jaccards += best_jaccard(labels, again)
-                stayed += stays_in_place(labels, again)
-                advance()
+        return stability_of(graph, clustering, resamples, seed)
+
+
+def stability_of(graph: Graph, clustering: Clustering, resamples: int, seed: int) -> Stability:
+    """``stability``, with arguments that are already checked."""
+    labels, rng = as_labels(graph, clustering), generator(seed)
+    aris, jaccards, stayed = np.empty(resamples), np.zeros(clustering.k), np.zeros(len(labels))
+    with stage("Resampling", resamples) as advance, reporting(None):
+        for i in range(resamples):
+            settings = replace(clustering.settings, seed=int(rng.integers(2**31)))
+            again = cluster_with(settings, graph.resampled(rng), clustering.k).labels
+            aris[i] = adjusted_rand_index(labels, again)
+            jaccards += best_jaccard(labels, again)
+            stayed += stays_in_place(labels, again)
+            advance()
     nodes = np.where(labels < 0, np.nan, stayed / resamples)
     forced = clustering.ncut == 0
-    notes = ("No edge joins two clusters, so resampling edges tests nothing.",) if forced else ()
+    notes = (
+        (Note("No edge joins two clusters, so resampling edges tests nothing"),) if forced else ()
+    )
     return Stability(
         resamples, float(aris.mean()), aris, jaccards / resamples, nodes, labels, graph, notes
     )

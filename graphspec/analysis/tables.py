@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -14,23 +14,17 @@ from graphspec.io.keyed import free_name
 from graphspec.measures.components import components
 from graphspec.measures.cuts import ClusterCuts, cluster_cuts
 from graphspec.runtime.arrays import Floats, Ints, object_array
-from graphspec.runtime.threads import parallel_map, row_chunks
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from graphspec.analysis.stability import Stability
-    from graphspec.points.table import PointTable
 
 # A masked cell is an empty one.
 Columns: TypeAlias = dict[str, np.ndarray]
 
 # Enough to recognise a cluster by, in one line.
 CENTRAL_MEMBERS = 5
-# A graph held by workers multiplies dense blocks only, so it gets this many clusters at a time.
-_CLUSTERS_A_BLOCK = 16
-# Keeps the temporary arrays small.
-_ROWS_A_CHUNK = 2**15
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,28 +97,30 @@ class Tables:
         """Each node's weight inside its cluster, and its participation."""
         graph, degrees, n = self.graph, self.graph.degrees, len(self.labels)
         groups = (self.labels + 1).astype(np.int32)
-        count = int(groups.max()) + 1
-        members = sparse.csr_array((np.ones(n), groups, np.arange(n + 1, dtype=np.int32)))
         inner, participation = np.zeros(n), np.zeros(n)
 
-        def add(rows: slice, first_group: int, weights: Any) -> None:
-            links = sparse.coo_array(weights)
+        def add(rows: slice, first_group: int, links: sparse.coo_array) -> None:
             own = links.col + first_group == groups[rows][links.row]
             inner[rows][links.row[own]] = links.data[own]
             shares = links.data / degrees[rows][links.row]
             participation[rows] += np.bincount(links.row, shares * (1 - shares), links.shape[0])
 
-        if graph.in_memory:
-            chunks = row_chunks(n, _ROWS_A_CHUNK)
-            parallel_map(lambda rows: add(rows, 0, graph.adjacency[rows] @ members), chunks)
-        else:
-            for chunk in row_chunks(count, _CLUSTERS_A_BLOCK):
-                add(slice(None), chunk.start, graph.neighbor_sum(members[:, chunk].toarray()))
+        members = sparse.csr_array((np.ones(n), groups, np.arange(n + 1, dtype=np.int32)))
+        graph.visit_links(members, add)
         # Sums taken in another order leave a share of 1 a rounding error off.
         return inner, participation.round(12) + 0.0
 
 
-def with_nodes(source: Graph | PointTable, measures: Columns) -> Columns:
+class Named(Protocol):
+    """Rows with names and attributes, such as a graph's nodes."""
+
+    @property
+    def names(self) -> Any: ...
+    @property
+    def attributes(self) -> dict[str, np.ndarray]: ...
+
+
+def with_nodes(source: Named, measures: Columns) -> Columns:
     """Names, measures, then attributes. One named like a measure becomes ``cluster_2``, say."""
     columns = {"node": np.asarray(source.names), **measures}
     for name, values in source.attributes.items():

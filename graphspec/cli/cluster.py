@@ -15,7 +15,6 @@ from graphspec.cli.run import Run
 from graphspec.cli.saving import SAVE, add_model
 from graphspec.clustering.cluster import Clustering
 from graphspec.clustering.cluster import cluster as find_clusters
-from graphspec.clustering.embedding import embed
 from graphspec.io.write import TABLE_FORMATS, write_spectrum
 from graphspec.report.records import choice_record, graph_record, partition_record, rows
 from graphspec.report.text import clustering_text, stand_in_text
@@ -132,6 +131,4 @@ def _record(found: Clustering) -> dict[str, Any]:
 
 def _write_embedding(path: str, found: Clustering) -> None:
     # Where whole components are the clusters, no embedding was needed to find them.
-    kept = ("method", "operator", "keep_small", "solver", "seed")
-    options = {keyword: found.options[keyword] for keyword in kept}
-    write_spectrum(path, found.embedding or embed(found.graph, found.k, **options))
+    write_spectrum(path, found.embedding or found.embedding_at(found.k))

@@ -7,9 +7,7 @@ import click
 from graphspec.cli.inputs import Source
 from graphspec.cli.options import bundle, choice, option
 from graphspec.clustering.assign.rows import ASSIGNMENTS
-from graphspec.clustering.gaps import RULES
-from graphspec.clustering.methods.textbook import METHODS
-from graphspec.clustering.settings import Options
+from graphspec.clustering.settings import METHODS, RULES, Settings
 from graphspec.spectral.operator import LAPLACIANS
 from graphspec.spectral.spectrum import OPERATORS
 
@@ -70,5 +68,5 @@ METHOD = bundle(
 
 def check_method(source: Source, options: dict[str, Any]) -> None:
     """Refuse options that do not go together, before the input is read."""
-    if Options(**options).assign == "sweep":
+    if Settings(**options).assign == "sweep":
         source.require_local("--assign sweep")

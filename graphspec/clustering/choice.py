@@ -1,32 +1,26 @@
 """The choice of k: the gaps of a spectrum, ranked, each with the cuts of its partition."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from math import nan
-from typing import Any
 
 import numpy as np
 
-from graphspec.clustering.gaps import Ranking, rank_widest
-from graphspec.clustering.methods.base import Clusterer, Split
-from graphspec.clustering.methods.selection import (
-    SPLIT_COMPONENTS,
-    Pieces,
-    Selection,
-    select_components,
-)
-from graphspec.clustering.methods.textbook import TEXTBOOK, Method
-from graphspec.clustering.settings import Options, method_named
-from graphspec.graph.graph import Graph
+from graphspec.clustering.assign.rows import FinalStep
+from graphspec.clustering.gaps import FIRST_VALUES, GapOrder, Ranking, rank_widest
+from graphspec.clustering.methods import auto_method, method_for
+from graphspec.clustering.methods.base import Method
+from graphspec.clustering.settings import MethodName, Rule, Settings
+from graphspec.io.objects.convert import GraphLike
 from graphspec.measures.cuts import cluster_cuts
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.display import Displayable
+from graphspec.runtime.messages import Note
 from graphspec.runtime.progress import stage
 from graphspec.runtime.threads import using_threads
-from graphspec.spectral.spectrum import Spectrum, nonzero_spectrum
+from graphspec.spectral.solver import DEFAULT_TOL, SolverName
+from graphspec.spectral.spectra import Spectra
+from graphspec.spectral.spectrum import SimilarityOperator
 
 # The chosen k and its runners-up: as many as a reader will compare.
 CANDIDATES = 5
@@ -68,7 +62,7 @@ class KChoice(Displayable):
 
     k: int
     clear: bool
-    rule: str
+    rule: Rule
     reason: str
     candidates: tuple[Candidate, ...]
     values: Floats = field(repr=False)
@@ -77,26 +71,27 @@ class KChoice(Displayable):
     regularization: float = field(repr=False)
     bulk_edge: float | None = field(repr=False)
     zeros: int = field(repr=False)
-    notes: tuple[str, ...] = field(repr=False)
-    _textbook: Callable[[], Search] | None = field(repr=False)
+    notes: tuple[Note, ...] = field(repr=False)
+    _method: Method = field(repr=False)
 
     @cached_property
     def textbook(self) -> int:
-        """What the textbook rule says. It needs the plain spectrum, computed on first use."""
-        return self.k if self._textbook is None else self._textbook().ranking.order[0]
+        """What the textbook rule says. After `cluster`, the first use solves the plain spectrum."""
+        with self._method.spectra.working():
+            return textbook_k(self, self._method)
 
 
 def choose_k(
-    graph: Any,
+    graph: GraphLike,
     *,
-    rule: str = "auto",
+    rule: Rule = "auto",
     max_k: int | None = None,
-    method: str = "auto",
-    operator: str | None = None,
-    assign: Any = "kmeans",
+    method: MethodName = "auto",
+    operator: SimilarityOperator | None = None,
+    assign: FinalStep = "kmeans",
     refine: bool = True,
     keep_small: bool = False,
-    solver: str = "auto",
+    solver: SolverName = "auto",
     seed: int = 0,
     threads: int | None = None,
 ) -> KChoice:
@@ -106,186 +101,110 @@ def choose_k(
     Laplacian. `rule="auto"` ranks a regularised spectrum, answers 1 for a random graph, and
     computes more eigenvalues while the structure goes on. `max_k` bounds either search. The other
     options are those of `cluster`.
+
+    Returns:
+        The chosen `k`, whether it is `clear`, and the `candidates` with their gaps and cuts.
+
+    Raises:
+        InputError: If an argument is not allowed.
+        ConvergenceError: If the eigensolver fails.
+
+    >>> choose_k(gs.load_dataset("karate")).k
+    2
     """
-    options = Options(method, operator, assign, refine, rule, max_k, keep_small, solver, seed)
-    graph = options.graph_from(graph)
+    settings = Settings(
+        method=method,
+        operator=operator,
+        assign=assign,
+        refine=refine,
+        rule=rule,
+        max_k=max_k,
+        keep_small=keep_small,
+        solver=solver,
+        seed=seed,
+    )
     with using_threads(threads):
-        clusterer = make_clusterer(graph, None, options)
-        search = search_gaps(clusterer)
-        return describe_choice(clusterer, search, split_candidates(clusterer, search, {}))
+        spectra = Spectra(settings.graph_from(graph), seed, solver)
+        with spectra.working():
+            return choose(method_for(spectra, settings), candidates=True)
 
 
-def split_candidates(
-    clusterer: Clusterer, search: Search, done: Mapping[int, Split]
-) -> dict[int, Split]:
-    """Add the partitions of the best candidates to those that are done, all from one solve."""
-    wanted = [k for k in _best(clusterer, search) if k not in done and clusterer.can_split(k)]
-    splits = dict(done)
-    with stage("Clustering the candidates", total=len(wanted)) as advance:
-        clusterer.solve(max(wanted, default=1))
-        for k in wanted:
-            splits[k] = clusterer.split(k)
-            advance()
-    return splits
-
-
-def describe_choice(
-    clusterer: Clusterer,
-    search: Search,
-    splits: Mapping[int, Split],
-    spectrum: Spectrum | None = None,
-) -> KChoice:
-    """Put a ranking beside the partitions made so far. `spectrum` may save the textbook a solve."""
-    selection, options, ranking = clusterer.selection, clusterer.options, search.ranking
+def choose(method: Method, given: int | None = None, *, candidates: bool = False) -> KChoice:
+    """Apply the settings' rule. The k in use is partitioned, and with `candidates` the others."""
+    with stage("Choosing k"):
+        textbook = method.settings.rule == "textbook"
+        ranking = _rank_textbook(method, given) if textbook else _auto_for(method).rank(given)
+    gaps = _within_bounds(ranking.gaps, method)
+    few = gaps.clear and method.graph.n_edges >= _LARGE_GRAPH
+    best, used = gaps.order[: _FEW_CANDIDATES if few else CANDIDATES], given or gaps.order[0]
+    listed = dict.fromkeys([*best, used])
+    made = [k for k in listed if method.can_split(k) and (candidates or k == used)]
     # There is no gap after the last eigenvalue.
-    gaps = np.append(np.diff(search.values), 0.0)
-    candidates = []
-    for k in dict.fromkeys([*_best(clusterer, search), *splits]):
-        gap = float(gaps[min(k, len(gaps)) - 1])
-        if k in splits:
-            cuts = cluster_cuts(selection.whole, splits[k].labels)
-            candidates.append(Candidate(k, gap, cuts.ratio_cut, cuts.ncut, splits[k].labels))
-        else:
-            candidates.append(Candidate(k, gap))
-    textbook = partial(search_textbook, selection, options, spectrum=spectrum)
+    widths = np.append(np.diff(ranking.values), 0.0)
+    found = {k: Candidate(k, float(widths[min(k, len(widths)) - 1])) for k in listed}
+    with stage("Clustering", total=len(made)) as advance:
+        for k in made:
+            labels = method.split(k).labels
+            cuts = cluster_cuts(method.graph, labels)
+            found[k] = replace(found[k], ratio_cut=cuts.ratio_cut, ncut=cuts.ncut, labels=labels)
+            advance()
     return KChoice(
-        k=ranking.order[0],
-        clear=ranking.clear,
-        rule=options.rule,
-        reason=ranking.reason,
-        candidates=tuple(candidates),
-        values=search.values,
-        values_name=search.values_name,
-        accuracy=search.accuracy,
-        regularization=search.regularization,
-        bulk_edge=ranking.bulk_edge,
-        zeros=selection.count + selection.left_out,
-        notes=(*selection.whole.notes, *selection.notes, *search.notes),
-        _textbook=None if options.rule == "textbook" else textbook,
+        k=gaps.order[0],
+        clear=gaps.clear,
+        rule=method.settings.rule,
+        reason=gaps.reason,
+        candidates=tuple(found.values()),
+        values=ranking.values,
+        values_name=ranking.values_name,
+        accuracy=ranking.accuracy,
+        regularization=ranking.regularization,
+        bulk_edge=gaps.bulk_edge,
+        zeros=method.graph.components.count,
+        notes=(*method.graph.notes, *method.notes(), *ranking.notes),
+        _method=method,
     )
 
 
-def _best(clusterer: Clusterer, search: Search) -> tuple[int, ...]:
-    few = search.ranking.clear and clusterer.selection.graph.n_edges >= _LARGE_GRAPH
-    return search.ranking.order[: _FEW_CANDIDATES if few else CANDIDATES]
+def textbook_k(choice: KChoice, method: Method) -> int:
+    """The textbook rule's answer, which the choice then keeps."""
+    ranked = choice.rule == "textbook"
+    k = choice.k if ranked else _within_bounds(_rank_textbook(method).gaps, method).order[0]
+    vars(choice)["textbook"] = k
+    return k
 
 
-# The non-zero eigenvalues that every search starts with, and that a plot has room for.
-FIRST_VALUES = 20
+def _auto_for(method: Method) -> Method:
+    """`rule="auto"` ranks the spectrum of `auto`, on the components that `method` clusters."""
+    kind = auto_method(method.graph)
+    if isinstance(method, kind):
+        return method
+    return kind(
+        method.spectra, replace(method.settings, method="auto", operator=None, keep_small=True)
+    )
 
 
-@dataclass(frozen=True, eq=False)
-class Search:
-    """A spectrum and the ranking of its gaps."""
-
-    values: Floats
-    values_name: str
-    accuracy: float
-    ranking: Ranking
-    regularization: float = 0.0
-    notes: tuple[str, ...] = ()
-
-
-def search_gaps(clusterer: Clusterer, k: int | None = None) -> Search:
-    """Apply the chosen rule. The values reach past a given k, so that its gap shows."""
-    selection, options = clusterer.selection, clusterer.options
-    with stage("Choosing k"):
-        if options.rule == "textbook":
-            return search_textbook(selection, options, k)
-        method, pieces = method_named("auto", selection.graph), clusterer.pieces
-        if options.textbook or clusterer.method.subspace:
-            pieces = Pieces(
-                selection, method, seed=options.seed, solver=options.solver, limit=SPLIT_COMPONENTS
-            )
-        ranking, count = _widen_and_rank(pieces, method, selection.count, options)
-        values = method.ranked(pieces.values(max(count, (k or 0) + 1 - selection.count)))
-    notes = []
-    if ranking.widen and options.max_k is None and not ranking.clear:
-        notes.append(
-            f"The structure goes on past the {count} eigenvalues that were ranked; "
-            "--max-k (max_k=) looks for a gap further on."
-        )
-    if np.count_nonzero(selection.sizes > 1) > SPLIT_COMPONENTS:
-        notes.append(f"Looked for gaps in the {SPLIT_COMPONENTS} largest components only.")
-    tau = method.regularization(pieces.parts[0].graph) if pieces.parts else 0.0
-    ranking = _within_bounds(ranking, selection, options)
-    name = f"{method.values_name}, regularised" if tau else method.values_name
-    accuracy = method.accuracy(pieces.parts, float(values[-1]))
-    return Search(values, name, accuracy, ranking, tau, tuple(notes))
+def _rank_textbook(method: Method, k: int | None = None) -> Ranking:
+    """Rank the gaps of the method's plain Laplacian by their width."""
+    settings, zeros = method.settings, method.count
+    ranked = FIRST_VALUES if settings.max_k is None else max(settings.max_k + 1 - zeros, 0)
+    nonzero = method.spectra.values(
+        method.spectra.laplacian(method.laplacian),
+        max(ranked, FIRST_VALUES, (k or 0) + 1 - zeros),
+        among=method.kept,
+        repeatable=settings.rule == "textbook",
+    )
+    values = np.append(np.zeros(zeros), nonzero)
+    name = "Eigenvalue of L" if method.laplacian == "unnormalized" else "Eigenvalue of L_sym"
+    accuracy = DEFAULT_TOL * float(values[-1])
+    return Ranking(rank_widest(values[: zeros + ranked], zeros), values, name, accuracy)
 
 
-def _widen_and_rank(
-    pieces: Pieces, method: Method, components: int, options: Options
-) -> tuple[Ranking, int]:
-    """Double the number of non-zero eigenvalues until the ranking needs no more; return both."""
-    asked = None if options.max_k is None else max(options.max_k + 1 - components, 0)
-    count, most = FIRST_VALUES, asked
-    while True:
-        values = method.ranked(pieces.values(count))
-        ranked = values if asked is None else values[: components + asked]
-        ranking = method.rank(pieces.parts, ranked, components)
-        if not ranking.widen or components + count >= pieces.most_clusters:
-            return ranking, count
-        if most is None:
-            most = method.values_worth_computing(pieces.parts, options.seed)
-        if count >= most:
-            return ranking, count
-        count = min(2 * count, most)
-
-
-def search_textbook(
-    selection: Selection, options: Options, k: int | None = None, spectrum: Spectrum | None = None
-) -> Search:
-    """Rank the plain Laplacian's gaps by width, reusing the whole graph's `spectrum` if given."""
-    unnormalized = options.method == "ratiocut" or options.operator == "additive"
-    method = TEXTBOOK["ratiocut" if unnormalized else "njw"]
-    zeros = selection.count
-    ranked = FIRST_VALUES if options.max_k is None else max(options.max_k + 1 - zeros, 0)
-    count = min(max(ranked, FIRST_VALUES, (k or 0) + 1 - zeros), selection.graph.n_nodes - zeros)
-    nonzero, tol = _known_values(spectrum, selection, unnormalized)
-    if len(nonzero) < count:
-        own = nonzero_spectrum(
-            selection.graph, count, laplacian=method.laplacian, seed=options.seed
-        )
-        nonzero, tol = own.values, own.tol
-    values = np.concatenate([np.zeros(zeros), nonzero[:count]])
-    ranking = _within_bounds(rank_widest(values[: zeros + ranked], zeros), selection, options)
-    return Search(values, method.values_name, tol * float(values[-1]), ranking)
-
-
-def _known_values(
-    spectrum: Spectrum | None, selection: Selection, unnormalized: bool
-) -> tuple[Floats, float]:
-    """A spectrum's non-zero values on the selected components, and their relative accuracy."""
-    if spectrum is None or (spectrum.laplacian == "unnormalized") != unnormalized:
-        return np.empty(0), 0.0
-    wanted = spectrum.values > 0
-    if selection.left_out:
-        # Each eigenvector lives on one component.
-        wanted &= ~spectrum.vectors[~selection.kept].any(axis=0)
-    return spectrum.values[wanted], spectrum.tol
-
-
-def _within_bounds(ranking: Ranking, selection: Selection, options: Options) -> Ranking:
-    """Drop every k above `max_k` or above the number of distinct points."""
-    most = options.max_k or selection.graph.n_nodes
-    if selection.graph.coordinates is not None:
-        from graphspec.points.copies import find_copies
-
-        most = min(most, find_copies(selection.graph.coordinates).count)
-    order = tuple(k for k in ranking.order if k <= most)
-    if order:
-        return replace(ranking, order=order)
+def _within_bounds(gaps: GapOrder, method: Method) -> GapOrder:
+    """Drop every k above `max_k`, or above the number of nodes that differ."""
+    twins = method.graph.twins
+    distinct = method.kept.sum() if twins is None else len(np.unique(twins[method.kept]))
+    most = int(min(method.settings.max_k or distinct, distinct))
+    if order := tuple(k for k in gaps.order if k <= most):
+        return replace(gaps, order=order)
     reason = f"No more than {most:,} clusters are possible, so whole components are grouped."
-    return replace(ranking, order=(most,), clear=False, reason=reason)
-
-
-def make_clusterer(graph: Graph, k: int | None, options: Options) -> Clusterer:
-    """Set up for k clusters, or with None for a k that is yet to be chosen."""
-    kind, keep_small = Clusterer, options.keep_small or options.textbook
-    if graph.words.node == "point" and not options.textbook:
-        from graphspec.points.method import CloudClusterer
-
-        # The default similarity graph has no crumbs: its components hold whole neighbourhoods.
-        kind, keep_small = CloudClusterer, keep_small or graph.spacing is not None
-    return kind(select_components(graph, keep_small=keep_small, k=k), options, k)
+    return replace(gaps, order=(most,), clear=False, reason=reason)

@@ -5,8 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.messages import Note
 
-RULES = ("auto", "textbook")
+# The non-zero eigenvalues that every search starts with, and that a plot has room for.
+FIRST_VALUES = 20
+# A search for k widens by itself up to this many eigenvalues; `max_k` takes it further.
+MOST_VALUES = 320
 
 # Gaps that agree to this many digits are ties, which rounding must not decide.
 _GAP_DIGITS = 9
@@ -33,7 +37,7 @@ _EACH_COMPONENT = "Each component is a cluster."
 
 
 @dataclass(frozen=True)
-class Ranking:
+class GapOrder:
     """The values of k, best first.
 
     Attributes:
@@ -51,25 +55,37 @@ class Ranking:
     widen: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """A spectrum and the order of its gaps. `KChoice` explains the attributes."""
+
+    gaps: GapOrder
+    values: Floats
+    values_name: str
+    accuracy: float
+    regularization: float = 0.0
+    notes: tuple[Note, ...] = ()
+
+
 def best_first(scores: Floats, first_k: int) -> tuple[int, ...]:
     """Sort first_k, first_k + 1, ... by falling score; a tie goes to the smaller k."""
     return tuple((first_k + np.argsort(-_rounded(scores), kind="stable")).tolist())
 
 
-def rank_widest(values: Floats, components: int) -> Ranking:
+def rank_widest(values: Floats, components: int) -> GapOrder:
     """The textbook rule: the widest gap λ_(k+1) - λ_k wins."""
     gaps = np.diff(values[components - 1 :])
     if not len(gaps):
-        return Ranking((components,), True, _EACH_COMPONENT)
+        return GapOrder((components,), True, _EACH_COMPONENT)
     order = best_first(gaps, components)
     widths = np.sort(_rounded(gaps))[::-1]
     clear = _leads(widths[0], widths[1:])
-    return Ranking(order, clear, f"The widest gap follows eigenvalue {order[0]:,}.")
+    return GapOrder(order, clear, f"The widest gap follows eigenvalue {order[0]:,}.")
 
 
 def rank_above_noise(
     values: Floats, excess: Floats, sizes: Ints, bulk_edge: float, *, plain: bool = False
-) -> Ranking:
+) -> GapOrder:
     """Rank each gap by its width times the cube of the signal that comes before it.
 
     Args:
@@ -86,7 +102,7 @@ def rank_above_noise(
     # Gap number `place` is that of k = components + place.
     gaps = np.diff(values[components - 1 : most + 1])
     if not len(gaps):
-        return Ranking((components,), True, _EACH_COMPONENT, bulk_edge)
+        return GapOrder((components,), True, _EACH_COMPONENT, bulk_edge)
     signals = np.cumsum([0.0, *excess[: len(gaps) - 1]])
     scores = np.where(signals > 0, gaps * signals**SIGNAL_POWER, 0.0)
     best = _best_place(gaps, scores)
@@ -102,8 +118,8 @@ def rank_above_noise(
     widen = bool(excess[-1] > (WIDE_GAP if clear else NARROWEST_CLEAR))
     if best == 0 and components > 1:
         reason = f"No clear gap lies inside the components. {_EACH_COMPONENT}"
-        return Ranking(order, True, reason, bulk_edge, widen)
-    return Ranking(order, clear, _reason(order[0], clear), bulk_edge, widen)
+        return GapOrder(order, True, reason, bulk_edge, widen)
+    return GapOrder(order, clear, _reason(order[0], clear), bulk_edge, widen)
 
 
 def stands_out(gaps: Floats, place: int) -> bool:

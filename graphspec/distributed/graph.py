@@ -13,17 +13,20 @@ from scipy import sparse
 from graphspec.distributed import tasks
 from graphspec.distributed.held import HeldBlocks
 from graphspec.graph.components import Components
-from graphspec.graph.graph import Graph
+from graphspec.graph.graph import Graph, Visit
 from graphspec.linalg.blocks import Block, empty_block, over_chunks, padded
 from graphspec.linalg.operator import BlockOperator, Term
 from graphspec.runtime.arrays import Bools, Floats, Ints, is_instance
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
 from graphspec.runtime.messages import Phrase
-from graphspec.spectral.operator import block_operator
+from graphspec.runtime.threads import row_chunks
+from graphspec.spectral.operator import component_matrix
 
 # A gathered entry is held as received, stacked, and with its column renumbered.
 _BYTES_A_GATHERED_ENTRY = 36
+# The workers multiply dense blocks only, so they get this many groups at a time.
+_GROUPS_A_PRODUCT = 16
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,11 @@ class DaskGraph(Graph):
         )
         return sum(others, first)
 
+    def visit_links(self, members: sparse.csr_array, visit: Visit) -> None:
+        for groups in row_chunks(members.shape[1], _GROUPS_A_PRODUCT):
+            links = self.neighbor_sum(members[:, groups].toarray())
+            visit(slice(None), groups.start, sparse.coo_array(links))
+
     def edge_energy(self, block: Floats) -> Floats:
         return np.sum(self.held.call(tasks.edge_energy, self._spread(block, 0), self._inside), 0)
 
@@ -142,7 +150,7 @@ class DaskGraph(Graph):
         return spread
 
 
-@block_operator.register
+@component_matrix.register
 def _dask_operator(
     graph: DaskGraph, rows: Ints, diagonal: Floats, scale: Floats
 ) -> tuple[Ints, BlockOperator]:
@@ -150,7 +158,7 @@ def _dask_operator(
     survey = graph._survey
     if survey.neighbors[rows].sum() * len(graph.held.blocks) <= graph.held.entries:
         part = graph.subgraph(rows).gathered()
-        order, operator = block_operator(part, np.arange(len(rows)), diagonal[rows], scale[rows])
+        order, operator = component_matrix(part, np.arange(len(rows)), diagonal[rows], scale[rows])
         return rows[order], operator
     rows = rows[graph.rows[rows].argsort()]
     weights = survey.lightest, survey.heaviest

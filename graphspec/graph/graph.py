@@ -6,7 +6,7 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,11 +26,17 @@ from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
 from graphspec.runtime.messages import Note, Option, Phrase, counted
+from graphspec.runtime.threads import parallel_map, row_chunks
 
 if TYPE_CHECKING:
     import igraph
     import networkx
     import pandas
+
+# Called with a tile's rows, its first column and its entries. Tiles of other rows may run at once.
+Visit: TypeAlias = Callable[[slice, int, sparse.coo_array], None]
+# Keeps the temporary arrays small.
+_ROWS_A_TILE = 2**15
 
 
 @dataclass(frozen=True)
@@ -147,6 +153,13 @@ class Graph(Displayable):
         The diagonal therefore counts each inner edge twice. Nodes labelled -1 are left out.
         """
         return weights_between(self.adjacency, labels, labels, k)
+
+    def visit_links(self, members: sparse.csr_array, visit: Visit) -> None:
+        """Show W @ members, each node's weight into each group, to `visit` a tile at a time."""
+        parallel_map(
+            lambda rows: visit(rows, 0, (self.adjacency[rows] @ members).tocoo()),
+            row_chunks(self.n_nodes, _ROWS_A_TILE),
+        )
 
     def edge_energy(self, block: Floats) -> Floats:
         """blockᵀ L block, as Σ w_ij (f_i - f_j)ᵀ (f_i - f_j), which keeps tiny values exact."""

@@ -1,10 +1,10 @@
-"""Sums over the edges in some rows of W: the whole matrix here, one block on a cluster."""
+"""Sums over the edges in some rows of W: the whole matrix here, or one worker's share of it."""
 
 import numpy as np
 from scipy import sparse
 
 from graphspec.graph.traversal import LARGE_MATRIX
-from graphspec.linalg.blocks import LANES, empty_block, over_chunks
+from graphspec.linalg.blocks import LANES, copy_into, empty_block
 from graphspec.linalg.operator import SparseOperator
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.kernels import kernel
@@ -29,13 +29,9 @@ def neighbor_sum(rows: sparse.csr_array, block: Floats) -> Floats:
     narrow.fill(0)
     for columns in row_chunks(width, LANES):
         used = slice(columns.stop - columns.start)
-        _copy(block[:, columns], narrow[:, used])
-        _copy(operator.product(narrow, out=sums)[:, used], result[:, columns])
+        copy_into(narrow[:, used], block[:, columns])
+        copy_into(result[:, columns], operator.product(narrow, out=sums)[:, used])
     return result
-
-
-def _copy(source: Floats, target: Floats) -> None:
-    over_chunks(lambda some: np.copyto(target[some], source[some]), len(source))
 
 
 def weights_between(

@@ -44,6 +44,11 @@ def over_chunks(function: Callable[[slice], _Result], rows: int) -> list[_Result
     return parallel_map(function, row_chunks(rows, _CHUNK_ROWS))
 
 
+def copy_into(target: Block, source: Block) -> None:
+    """target[:] = source."""
+    over_chunks(lambda rows: np.copyto(target[rows], source[rows]), len(target))
+
+
 def as_block(columns: Block, dtype: DTypeLike) -> Block:
     """A copy of `columns` as a block."""
     return side_by_side([columns], dtype)

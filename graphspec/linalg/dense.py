@@ -8,13 +8,13 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from graphspec.runtime.arrays import Floats
 
 # Up to this order one batched call for all pairs beats a call a matrix for some of them.
-_BATCH_ORDER = 48
+BATCH_ORDER = 48
 
 
 def smallest_of_stack(stack: Floats, count: int) -> tuple[Floats, Floats, Floats]:
     """The `count` smallest values, vectors and residuals of each symmetric matrix in `stack`."""
     order = stack.shape[1]
-    if order <= _BATCH_ORDER or 5 * count > order:
+    if order <= BATCH_ORDER or 5 * count > order:
         values, vectors = np.linalg.eigh(stack)
         values, vectors = values[:, :count], vectors[:, :, :count]
     else:

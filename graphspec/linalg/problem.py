@@ -4,18 +4,33 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphspec.linalg.blocks import Block, padded, random_block
+from graphspec.linalg.blocks import Block, copy_into, padded, random_block
 from graphspec.linalg.operator import BlockOperator
 from graphspec.runtime.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Eigenpairs:
-    """Rising eigenvalues λ, their eigenvectors v as columns, and the residuals ‖A v - λ v‖."""
+    """Rising eigenvalues λ, their eigenvectors v as columns, and the residuals ‖A v - λ v‖.
+
+    The other attributes let a later solve go on from here.
+
+    Attributes:
+        spare: The vectors that were iterated on beside the wanted ones, if they were kept.
+        products: How many block products the polynomial filter spent.
+        preconditioned: Whether the filter was passed over, or gave up.
+    """
 
     values: Floats
     vectors: Floats
     residuals: Floats
+    spare: Block | None = None
+    products: int = 0
+    preconditioned: bool = False
+
+    def first(self, count: int) -> "Eigenpairs":
+        """The `count` smallest."""
+        return Eigenpairs(self.values[:count], self.vectors[:, :count], self.residuals[:count])
 
 
 # No matrix here has a larger eigenvalue.
@@ -39,8 +54,8 @@ class Problem:
         singular: Whether `smooth` is an exact null vector. If so, it is left out of the answer.
         count: The number of pairs wanted.
         tol: The relative error allowed in each value.
-        subspace: Whether only the span of the vectors matters. Errors are then relative to the
-            first value that is not wanted.
+        draft: Whether float32 vectors will do, with their spare ones for a later solve.
+        start: The answer to an earlier problem on this matrix, to go on from.
     """
 
     operator: BlockOperator
@@ -49,7 +64,8 @@ class Problem:
     singular: bool
     count: int
     tol: float
-    subspace: bool = False
+    draft: bool = False
+    start: Eigenpairs | None = None
 
     @property
     def size(self) -> int:
@@ -67,17 +83,35 @@ class Problem:
         wanted = self.count + max(_LEAST_SPARE, int(_SPARE_SHARE * self.count))
         return min(padded(wanted), self.size - self.singular)
 
-    def random_start(self, rng: np.random.Generator) -> Block:
-        """A float32 block to iterate on."""
+    @property
+    def known(self) -> list[Block]:
+        """The blocks of vectors at hand, in rising order."""
+        both = (self.start.vectors, self.start.spare) if self.start else ()
+        return [block for block in both if block is not None]
+
+    @property
+    def resumes(self) -> bool:
+        """Whether the vectors at hand fill the block, so that none starts at random."""
+        return sum(block.shape[1] for block in self.known) >= self.width
+
+    def first_block(self, rng: np.random.Generator) -> Block:
+        """A float32 block to iterate on: the vectors at hand, then random ones."""
         block = random_block(self.size, self.width, rng)
         if not self.singular:
             block[:, 0] = self.smooth
+        return self.with_known(block)
+
+    def with_known(self, block: Block) -> Block:
+        """Overwrite the first columns of `block` with the vectors at hand."""
+        free = block
+        for known in self.known:
+            taken = min(known.shape[1], free.shape[1])
+            copy_into(free[:, :taken], known[:, :taken])
+            free = free[:, taken:]
         return block
 
-    def allowed_error(self, values: Floats, locked: int = 0) -> Floats:
-        """How far each Ritz value may lie from the truth, `locked` smaller ones being left out."""
-        if self.subspace:
-            values = np.full_like(values, values[: self.count - locked + 1][-1])
+    def allowed_error(self, values: Floats) -> Floats:
+        """How far each Ritz value may lie from the truth."""
         return np.maximum(self.tol * values, RESOLUTION)
 
 

@@ -1,16 +1,17 @@
 """Cut, RatioCut, NCut, conductance and modularity of a partition."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
 from graphspec.graph.graph import Graph
-from graphspec.graph.partition import as_labels
-from graphspec.io.objects.convert import as_graph
+from graphspec.graph.partition import PartitionLike, as_labels
+from graphspec.io.objects.convert import GraphLike, as_graph
 from graphspec.runtime.arrays import Floats, Ints
 
-OBJECTIVES = ("ncut", "ratiocut")
+Objective: TypeAlias = Literal["ncut", "ratiocut"]
+OBJECTIVES: tuple[Objective, ...] = get_args(Objective)
 # Up to here a product with a dense indicator matrix is done before sparse ones are set up.
 _DENSE_WORK = 100_000
 
@@ -78,7 +79,7 @@ class ClusterCuts:
         """Newman's modularity, the sum of the clusters' terms."""
         return float(self.modularities.sum())
 
-    def value(self, objective: str) -> float:
+    def value(self, objective: Objective) -> float:
         """Return NCut for "ncut" and RatioCut for "ratiocut"."""
         return self.ncut if objective == "ncut" else self.ratio_cut
 
@@ -105,19 +106,37 @@ def _leaving(graph: Graph, labels: Ints, k: int) -> Floats:
     return cluster_sums(between.row, between.data * (between.row != between.col), k)
 
 
-def ratio_cut(graph: Any, partition: Any, *, unassigned: Any = None) -> float:
+def ratio_cut(graph: GraphLike, partition: PartitionLike, *, unassigned: object = None) -> float:
     """Return RatioCut = Σ W(A, Ā) / size(A) over the clusters A.
 
-    The path 0-1-2-3 split into {0}, {1} and {2, 3} gives 1/1 + 2/1 + 1/2.
+    The arguments are those of ``score``.
+
+    Returns:
+        The sum. For a path of three nodes with one end split off, it is 1/2 + 1/1.
+
+    Raises:
+        InputError: If the partition does not match the graph's nodes.
+
+    >>> ratio_cut([[0, 1, 0], [1, 0, 1], [0, 1, 0]], [0, 0, 1])
+    1.5
     """
     graph = as_graph(graph)
     return cluster_cuts(graph, as_labels(graph, partition, unassigned=unassigned)).ratio_cut
 
 
-def ncut(graph: Any, partition: Any, *, unassigned: Any = None) -> float:
+def ncut(graph: GraphLike, partition: PartitionLike, *, unassigned: object = None) -> float:
     """Return NCut = Σ W(A, Ā) / vol(A) over the clusters A, where vol(A) sums the degrees in A.
 
-    The path 0-1-2-3 split into {0}, {1} and {2, 3} gives 1/1 + 2/2 + 1/3.
+    The arguments are those of ``score``.
+
+    Returns:
+        The sum. For a path of three nodes with one end split off, it is 1/3 + 1/1.
+
+    Raises:
+        InputError: If the partition does not match the graph's nodes.
+
+    >>> round(ncut([[0, 1, 0], [1, 0, 1], [0, 1, 0]], [0, 0, 1]), 3)
+    1.333
     """
     graph = as_graph(graph)
     return cluster_cuts(graph, as_labels(graph, partition, unassigned=unassigned)).ncut
@@ -128,7 +147,7 @@ def cluster_sums(labels: Ints, values: Floats, k: int = 0) -> Floats:
     return np.bincount(labels, values, k).astype(np.float64, copy=False)
 
 
-def node_masses(graph: Graph, objective: str) -> Floats:
+def node_masses(graph: Graph, objective: Objective) -> Floats:
     """Return what each node adds to its cluster's divisor: its degree for NCut, else 1."""
     return graph.degrees if objective == "ncut" else np.ones(graph.n_nodes)
 

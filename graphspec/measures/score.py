@@ -6,20 +6,23 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from graphspec.graph.graph import Graph
-from graphspec.graph.partition import as_partition
-from graphspec.io.objects.convert import as_graph
-from graphspec.measures.components import components
-from graphspec.measures.cuts import OBJECTIVES, ClusterCuts, cluster_cuts
+from graphspec.graph.partition import Partition, PartitionLike, as_partition
+from graphspec.io.objects.convert import GraphLike, as_graph
+from graphspec.measures.cuts import OBJECTIVES, ClusterCuts, Objective, cluster_cuts
 from graphspec.runtime.arrays import Floats, Ints, object_array
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import check_choice, check_count
+from graphspec.runtime.messages import Note
 from graphspec.runtime.threads import using_threads
-from graphspec.spectral.spectra import smallest_eigenpairs
-from graphspec.spectral.spectrum import Spectrum
+from graphspec.spectral.spectra import Spectra
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# Past this many non-zero eigenvalues, a bound would take far longer than the scoring.
+MAX_EIGENVALUES = 200
+# Up to here the whole spectrum takes about a second, so any k will do.
+_SMALL_GRAPH = 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class Score(Displayable):
     """A partition's measures. `clusters` holds them per cluster, in the order of `names`.
 
     `conductance` is that of the worst cluster. A bound is None where it was not computed;
-    `bounds` has those that were, by objective, for every number of clusters from 1 to k.
+    `bounds` has those that were, by objective, for every number of clusters from 1 to k or more.
     """
 
     k: int
@@ -39,11 +42,11 @@ class Score(Displayable):
     modularity: float
     ratio_cut_bound: float | None
     ncut_bound: float | None
-    bounds: dict[str, Floats] = field(repr=False)
+    bounds: dict[Objective, Floats] = field(repr=False)
     names: tuple[Any, ...] = field(repr=False)
     labels: Ints = field(repr=False)
     clusters: ClusterCuts = field(repr=False)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     def columns(self) -> dict[str, np.ndarray]:
         """Return the table of clusters as columns."""
@@ -66,108 +69,103 @@ class Score(Displayable):
 
 
 def score(
-    graph: Any,
-    partition: Any,
+    graph: GraphLike,
+    partition: PartitionLike,
     *,
-    unassigned: Any = None,
-    bounds: bool | Collection[str] = True,
-    spectrum: Spectrum | None = None,
+    unassigned: object = None,
+    bounds: bool | Objective | Collection[Objective] = True,
     seed: int = 0,
     threads: int | None = None,
 ) -> Score:
     """Measure a partition: cut, RatioCut, NCut, conductance and modularity.
 
-    The partition is one label a node, a Series or mapping by node, a list of node sets, a node
-    attribute's name or one of our results. `unassigned` names a label that means no cluster.
-    Each lower bound takes an eigensolve: `bounds=False` skips both, `bounds="ncut"` computes only
-    that one, and a `spectrum` of this graph can save one.
+    Args:
+        graph: Whatever ``as_graph`` takes.
+        partition: One label a node, a Series or mapping by node, a list of node sets, a node
+            attribute's name or one of our results.
+        unassigned: A label, or a list of them, that means no cluster.
+        bounds: Which lower bounds to compute, each by an eigensolve: both, none, or one by name.
+        seed: Seeds the starting vectors on large graphs.
+        threads: How many to use; by default all that this process may.
+
+    Returns:
+        The measures in total, and through `to_pandas()` for each cluster.
+
+    Raises:
+        InputError: If the partition does not match the graph's nodes.
+
+    >>> score([[0, 1, 0], [1, 0, 1], [0, 1, 0]], [0, 0, 1]).ratio_cut
+    1.5
     """
     check_count("seed", seed, 0)
     wanted = _wanted_bounds(bounds)
     with using_threads(threads):
         graph = as_graph(graph)
         matched = as_partition(graph, partition, unassigned=unassigned)
-        clusters = cluster_cuts(graph, matched.labels)
-        sums = {}
-        for objective in sorted(wanted):
-            found = lower_bounds(
-                graph, matched.labels, objective, up_to=matched.k, spectrum=spectrum, seed=seed
-            )
-            if found is not None:
-                # Where the bound is met exactly, rounding may put it a hair above.
-                sums[objective] = np.minimum(found, clusters.value(objective))
-    last = {objective: float(found[-1]) for objective, found in sums.items()}
-    notes = [*graph.notes, *matched.notes]
-    left_out = int((matched.labels < 0).sum())
-    if left_out:
-        notes.append(
+        return score_partition(Spectra(graph, seed), matched, wanted)
+
+
+def score_partition(
+    spectra: Spectra, partition: Partition, objectives: Collection[Objective], up_to: int = 0
+) -> Score:
+    """``score``, with whatever eigenvalues are at hand, and its bounds as far as `up_to`."""
+    graph, labels, k = spectra.graph, partition.labels, partition.k
+    clusters = cluster_cuts(graph, labels)
+    sums = {
+        objective: found
+        for objective in sorted(objectives)
+        if (found := lower_bounds(spectra, labels, objective, max(k, up_to))) is not None
+    }
+    # Where the bound is met exactly, rounding may put it a hair above.
+    at_k = {name: min(float(found[k - 1]), clusters.value(name)) for name, found in sums.items()}
+    notes = [*graph.notes, *partition.notes]
+    if left_out := int((labels < 0).sum()):
+        text = (
             f"Unassigned: {left_out:,} of {graph.n_nodes:,} nodes. They add no term of their own "
-            "and count as outside every cluster."
+            "and count as outside every cluster"
         )
-    if len(sums) < len(wanted):
-        notes.append(f"No lower bounds: they would take over {MAX_EIGENVALUES} eigenvalues.")
+        notes.append(Note(text))
+    if len(sums) < len(objectives):
+        notes.append(Note(f"No lower bounds: they would take over {MAX_EIGENVALUES} eigenvalues"))
     return Score(
-        k=matched.k,
+        k=k,
         unassigned=left_out,
         cut=clusters.cut,
         ratio_cut=clusters.ratio_cut,
         ncut=clusters.ncut,
         conductance=clusters.conductance,
         modularity=clusters.modularity,
-        ratio_cut_bound=last.get("ratiocut"),
-        ncut_bound=last.get("ncut"),
+        ratio_cut_bound=at_k.get("ratiocut"),
+        ncut_bound=at_k.get("ncut"),
         bounds=sums,
-        names=matched.names,
-        labels=matched.labels,
+        names=partition.names,
+        labels=labels,
         clusters=clusters,
         notes=tuple(notes),
     )
 
 
-def _wanted_bounds(bounds: bool | Collection[str]) -> set[str]:
+def lower_bounds(spectra: Spectra, labels: Ints, objective: Objective, up_to: int) -> Floats | None:
+    """For k from 1 to ``up_to``, the sum of the k smallest eigenvalues of L_sym (NCut) or L.
+
+    Both objectives are tr(HᵀLH) for k orthonormal columns H, so no k clusters can score less.
+    Components in which ``labels`` assigns no node are left out. None means that there are too
+    many eigenvalues to solve for.
+    """
+    found = spectra.graph.components
+    clustered = np.bincount(found.labels[labels >= 0], minlength=found.count) > 0
+    zeros = min(int(clustered.sum()), up_to)
+    if up_to - zeros > MAX_EIGENVALUES and found.sizes[clustered].sum() > _SMALL_GRAPH:
+        return None
+    operator = spectra.normalized if objective == "ncut" else spectra.unnormalized
+    values = spectra.values(operator, up_to - zeros, among=clustered[found.labels])
+    return np.append(np.zeros(zeros), values.cumsum())
+
+
+def _wanted_bounds(bounds: bool | Objective | Collection[Objective]) -> set[Objective]:
     if not isinstance(bounds, Collection):
         return set(OBJECTIVES if bounds else ())
     wanted = {bounds} if isinstance(bounds, str) else set(bounds)
     for objective in wanted:
         check_choice("bounds", objective, OBJECTIVES)
     return wanted
-
-
-# The Laplacians whose eigenvalues bound each objective; the two for NCut have the same ones.
-_LAPLACIANS = {"ncut": ("symmetric", "random-walk"), "ratiocut": ("unnormalized",)}
-# Past this many non-zero eigenvalues, a bound would take far longer than the scoring.
-MAX_EIGENVALUES = 200
-# Up to here the whole spectrum takes about a second, so any k will do.
-_SMALL_GRAPH = 1500
-
-
-def lower_bounds(
-    graph: Graph,
-    labels: Ints,
-    objective: str,
-    *,
-    up_to: int,
-    spectrum: Spectrum | None = None,
-    seed: int = 0,
-) -> Floats | None:
-    """For k from 1 to ``up_to``, the sum of the k smallest eigenvalues of L_sym (NCut) or L.
-
-    Both objectives are tr(HᵀLH) for k orthonormal columns H, so no k clusters can score less.
-    Components in which ``labels`` assigns no node are left out. A ``spectrum`` of the graph saves
-    the solve if it has the values needed. None means that there are too many to solve for.
-    """
-    parts = components(graph)
-    clustered = np.bincount(parts.labels[labels >= 0], minlength=parts.count) > 0
-    zeros = min(int(clustered.sum()), up_to)
-    needed, laplacians = up_to - zeros, _LAPLACIANS[objective]
-    values: Floats = np.empty(0)
-    if spectrum is not None and spectrum.laplacian in laplacians and clustered.all():
-        values = spectrum.values[spectrum.values > 0]
-    if len(values) < needed:
-        graph = graph.subgraph(clustered[parts.labels])
-        if needed > MAX_EIGENVALUES and graph.n_nodes > _SMALL_GRAPH:
-            return None
-        values = smallest_eigenpairs(
-            graph, needed, laplacian=laplacians[0], seed=seed, skip_zeros=True
-        ).values
-    return np.concatenate([np.zeros(zeros), values[:needed].cumsum()])

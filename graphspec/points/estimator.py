@@ -10,8 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from graphspec.clustering.assign.rows import assign_rows
-from graphspec.clustering.cluster import Clustering, cluster
-from graphspec.clustering.embedding import embed
+from graphspec.clustering.cluster import Clustering, cluster, embed
 from graphspec.graph.components import number_by_size
 from graphspec.graph.graph import Graph
 from graphspec.io.objects.convert import as_graph
@@ -148,7 +147,7 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
     def eigenvalues_(self) -> Any:
         """The n_clusters_ + 1 smallest eigenvalues of the symmetric Laplacian, solved on access."""
         check_is_fitted(self)
-        graph, seed = self.clustering_.graph, self.clustering_.options["seed"]
+        graph, seed = self.clustering_.graph, self.clustering_.settings.seed
         return spectrum(graph, self.n_clusters_ + 1, seed=seed, threads=self._threads()).values
 
     @available_if(lambda self: self.affinity not in _PRECOMPUTED)

@@ -7,7 +7,7 @@ lies between the two.
 
 import numpy as np
 
-from graphspec.clustering.gaps import Ranking, best_first
+from graphspec.clustering.gaps import GapOrder, best_first
 from graphspec.graph.graph import Graph
 from graphspec.linalg.problem import Eigenpairs
 from graphspec.runtime.arrays import Floats
@@ -35,7 +35,7 @@ _LINEAR_FIT = 30
 _CLEAR_LEAD = 1.5
 
 
-def rank_roots(roots: Floats, components: int, n: int, convex: bool) -> Ranking:
+def rank_roots(roots: Floats, components: int, n: int, convex: bool) -> GapOrder:
     """Rank the gaps of `roots`, the eigenvalues' roots, in a cloud of n points.
 
     A connected cloud has one cluster only if it may be `convex`, and shows no gap.
@@ -45,7 +45,7 @@ def rank_roots(roots: Floats, components: int, n: int, convex: bool) -> Ranking:
     first = max(components, 2)
     gaps = np.diff(roots[first - 1 : most + 1])
     if not len(gaps):
-        return Ranking((components,), True, "Each component is a cluster.")
+        return GapOrder((components,), True, "Each component is a cluster.")
     order = best_first(gaps, first)
     widest, *rivals = gaps[np.array(order[:2]) - first]
     chance = _CHANCE_GAP / n ** (1 / ROOT)
@@ -53,13 +53,13 @@ def rank_roots(roots: Floats, components: int, n: int, convex: bool) -> Ranking:
     usual = max(chance, min(_SHAPE_SHARE * roots[1], _SHAPE_GAP))
     if components == 1 and convex and costs[1] >= _BOTTLENECK and widest < usual:
         reason = "No gap stands out from those of a single group: no cluster structure."
-        return Ranking((1, *order), bool(_CLEAR_LEAD * widest < usual), reason)
+        return GapOrder((1, *order), bool(_CLEAR_LEAD * widest < usual), reason)
     leads = widest >= _CLEAR_LEAD * max(rivals, default=0)
     clear = bool(leads and (widest >= chance or order[0] == components))
     start = "The widest gap" if clear else "No clear gap; the widest"
     reason = f"{start} between the eigenvalues' fifth roots follows eigenvalue {order[0]:,}."
     settled = len(roots) > most or (clear and len(gaps) >= _ENOUGH_GAPS)
-    return Ranking(order, clear, reason, widen=bool(costs[-1] < _STILL_STRUCTURED) and not settled)
+    return GapOrder(order, clear, reason, widen=bool(costs[-1] < _STILL_STRUCTURED) and not settled)
 
 
 def is_gap(lower: float, upper: float, n: int) -> bool:
@@ -70,10 +70,10 @@ def is_gap(lower: float, upper: float, n: int) -> bool:
 
 def may_be_convex(graph: Graph, pairs: Eigenpairs) -> bool:
     """Whether a linear function of the coordinates is about as smooth as the Fiedler vector."""
-    if graph.points is None or len(pairs.values) < 2:
+    if graph.coordinates is None or len(pairs.values) < 2:
         return True
     degrees, roots = graph.degrees, np.sqrt(graph.degrees)
-    centred = graph.points - np.average(graph.points, axis=0, weights=degrees)
+    centred = graph.coordinates - np.average(graph.coordinates, axis=0, weights=degrees)
     centred /= np.abs(centred).max() or 1.0
     linear = centred @ np.linalg.lstsq(centred * roots[:, None], pairs.vectors[:, 1])[0]
     length = linear @ (degrees * linear)

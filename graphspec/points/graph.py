@@ -8,8 +8,10 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from graphspec.clustering.methods import auto_method
 from graphspec.graph.graph import Graph, Words
 from graphspec.points.copies import check_distinct, find_copies, unite_copies
+from graphspec.points.method import CloudAuto
 from graphspec.runtime.arrays import Bools, Floats, Ints
 
 
@@ -47,11 +49,11 @@ class SimilarityGraph(Graph):
         return copies.inverse if copies.any else None
 
     def united(self, labels: Ints) -> Ints:
-        return (
-            labels
-            if self.points is None or self.twins is None
-            else unite_copies(self.points, labels)
-        )
+        if self.points is None or self.twins is None:
+            return labels
+        assigned, united = labels >= 0, labels.copy()
+        united[assigned] = unite_copies(self.points[assigned], labels[assigned])
+        return united
 
     def check_k(self, k: int) -> None:
         super().check_k(k)
@@ -72,3 +74,6 @@ class SimilarityGraph(Graph):
         # What was sampled is the points. Draws by edge would average out around each of them.
         counts = rng.standard_exponential(self.n_nodes)
         return counts[source] * counts[target]
+
+
+auto_method.register(SimilarityGraph, lambda graph: CloudAuto)

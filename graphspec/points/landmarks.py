@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from graphspec.clustering.cluster import Clustering, cluster
-from graphspec.clustering.settings import Options
+from graphspec.clustering.settings import Settings
 from graphspec.graph.components import number_by_size
 from graphspec.points.copies import find_copies
 from graphspec.points.distances import unit_rows
@@ -96,7 +96,7 @@ def cluster_points(
     _check_sizes(k, landmarks=landmarks, subsample=subsample)
     rng = generator(seed)
     for_cluster = {
-        one.name: options.pop(one.name) for one in fields(Options) if one.name in options
+        one.name: options.pop(one.name) for one in fields(Settings) if one.name in options
     }
     distance = metric_of(options)
     table = as_points(

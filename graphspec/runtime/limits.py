@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Phrase
 
 CGROUP_ROOT = Path("/sys/fs/cgroup")
 CGROUP_MEMBERSHIP = Path("/proc/self/cgroup")
@@ -65,7 +66,7 @@ def _numbers(*files: Path) -> list[int]:
 _ALWAYS_FITS = 64 * 2**20
 
 
-def require_memory(n_bytes: float, what: str, remedy: str) -> None:
+def require_memory(n_bytes: float, what: Phrase, remedy: Phrase) -> None:
     """Raise InputError, as ``what: needs ...; remedy``, unless ``n_bytes`` can be allocated."""
     if n_bytes > _ALWAYS_FITS and n_bytes > (free := usable_memory()):
         raise InputError(

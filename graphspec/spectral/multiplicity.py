@@ -1,21 +1,22 @@
 """The check that eigenvalue 0 of L_sym occurs once for each connected component."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from graphspec.graph.graph import Graph
-from graphspec.io.objects.convert import as_graph
+from graphspec.io.objects.convert import GraphLike, as_graph
 from graphspec.linalg.dense import near_null_space
 from graphspec.runtime.arrays import Floats
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import check_count
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Note, counted
 from graphspec.runtime.progress import stage
 from graphspec.runtime.threads import using_threads
 from graphspec.spectral.operator import laplacian
-from graphspec.spectral.spectrum import Spectrum, nonzero_spectrum
+from graphspec.spectral.solver import ROUGH_TOL
+from graphspec.spectral.spectra import Spectra
 
 # What counts as zero, whatever the graph's size. A path of a million nodes has λ₂ = 4.9e-12.
 ZERO = 100 * float(np.finfo(np.float64).eps)
@@ -25,10 +26,10 @@ WHOLE_MATRIX_NODES = 3000
 _TINY = 1e-10
 # A zero shows as a pivot of up to n times its size, plus rounding: far below this.
 _TINY_PIVOT = 1e-8
-# Telling a value from zero takes few digits, and they are cheap even in a crowded spectrum.
-_ROUGH_TOL = 1e-2
 # The search for extra zeros stops here: the verdict is long settled, and each costs a vector.
 _MOST_EXTRA_ZEROS = 128
+
+Verdict: TypeAlias = Literal["holds", "numerically-disconnected", "fails"]
 
 
 @dataclass(frozen=True)
@@ -49,19 +50,18 @@ class Multiplicity(Displayable):
 
     components: int
     zero_eigenvalues: int
-    verdict: str
-    method: str
+    verdict: Verdict
+    method: Literal["whole-matrix", "per-component"]
     threshold: float
     smallest_nonzero: float | None
     reason: str
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 def verify_multiplicity(
-    graph: Any,
+    graph: GraphLike,
     *,
     components: int | None = None,
-    spectrum: Spectrum | None = None,
     seed: int = 0,
     threads: int | None = None,
 ) -> Multiplicity:
@@ -73,41 +73,54 @@ def verify_multiplicity(
     Args:
         graph: Whatever ``as_graph`` takes.
         components: The count to check; by default the one found by traversal.
-        spectrum: This graph's symmetric spectrum, if at hand. It can spare a large graph a solve.
         seed: Seeds the starting vectors on large graphs.
         threads: How many to use; by default all that this process may.
+
+    Returns:
+        The number of `zero_eigenvalues`, the `verdict` and its `reason`.
+
+    Raises:
+        InputError: If an argument is not allowed. A check that fails is a verdict, not an error.
 
     >>> verify_multiplicity([[0, 1, 0], [1, 0, 0], [0, 0, 0]]).zero_eigenvalues
     2
     """
     claimed = None if components is None else check_count("components", components)
-    with using_threads(threads), stage("Counting zero eigenvalues"):
-        graph = as_graph(graph)
-        claimed = claimed or graph.components.count
-        zeros, following = _count_zeros(graph, ZERO, seed, spectrum)
-        if zeros == claimed:
-            verdict = "holds"
-        elif zeros > claimed and _zeros_without_weights(graph, seed) == claimed:
+    with using_threads(threads):
+        return check_multiplicity(Spectra(as_graph(graph), seed), claimed)
+
+
+def check_multiplicity(spectra: Spectra, claimed: int | None = None) -> Multiplicity:
+    """``verify_multiplicity``, with whatever eigenvalues are at hand."""
+    graph = spectra.graph
+    claimed = claimed or graph.components.count
+    with stage("Counting zero eigenvalues"):
+        zeros, following = _count_zeros(spectra, ZERO)
+        verdict: Verdict = "holds" if zeros == claimed else "fails"
+        if zeros > claimed and _zeros_without_weights(graph, spectra.seed) == claimed:
             verdict = "numerically-disconnected"
-        else:
-            verdict = "fails"
-    method = "whole-matrix" if _is_small(graph) else "per-component"
-    reason = _reason(graph, verdict, claimed, zeros, following)
-    return Multiplicity(claimed, zeros, verdict, method, ZERO, following, reason, graph.notes)
+    return Multiplicity(
+        components=claimed,
+        zero_eigenvalues=zeros,
+        verdict=verdict,
+        method="whole-matrix" if _is_small(graph) else "per-component",
+        threshold=ZERO,
+        smallest_nonzero=following,
+        reason=_reason(graph, verdict, claimed, zeros, following),
+        notes=graph.notes,
+    )
 
 
 def _is_small(graph: Graph) -> bool:
     return graph.n_nodes <= WHOLE_MATRIX_NODES
 
 
-def _count_zeros(
-    graph: Graph, threshold: float, seed: int, known: Spectrum | None = None
-) -> tuple[int, float | None]:
+def _count_zeros(spectra: Spectra, threshold: float) -> tuple[int, float | None]:
     """The number of eigenvalues below ``threshold``, and the next one."""
-    if _is_small(graph):
-        values = _lowest_eigenvalues(graph.gathered())
+    if _is_small(spectra.graph):
+        values = _lowest_eigenvalues(spectra.graph.gathered())
     else:
-        values = np.append(_first_eigenvalues(graph), _later_eigenvalues(graph, seed, known))
+        values = np.append(_first_eigenvalues(spectra.graph), _later_eigenvalues(spectra))
     nonzero = values[values >= threshold]
     return len(values) - len(nonzero), float(nonzero.min()) if len(nonzero) else None
 
@@ -115,7 +128,8 @@ def _count_zeros(
 def _zeros_without_weights(graph: Graph, seed: int) -> int:
     """With all weights 1 no link is weak: a connected graph has λ₂ ≥ 1 / (diameter · volume)."""
     threshold = min(ZERO, 1 / (graph.n_nodes * max(2 * graph.n_edges, 1)))
-    return _count_zeros(graph.reweighted(np.sign), ZERO if _is_small(graph) else threshold, seed)[0]
+    unweighted = Spectra(graph.reweighted(np.sign), seed)
+    return _count_zeros(unweighted, ZERO if _is_small(graph) else threshold)[0]
 
 
 def _lowest_eigenvalues(graph: Graph) -> Floats:
@@ -138,15 +152,11 @@ def _first_eigenvalues(graph: Graph) -> Floats:
     return leaving / np.where(volumes > 0, volumes, 1)
 
 
-def _later_eigenvalues(graph: Graph, seed: int, known: Spectrum | None) -> Floats:
+def _later_eigenvalues(spectra: Spectra) -> Floats:
     """The smallest of all components' later eigenvalues, up to one that is not zero."""
-    if known is not None and known.laplacian == "symmetric" and len(known.vectors) == graph.n_nodes:
-        later = known.values[known.zeros :] if known.lists_zeros else known.values
-        if len(later) and later[0] > _TINY:
-            return later[:1]
-    count = 1
+    graph, count = spectra.graph, 1
     while True:
-        pairs = nonzero_spectrum(graph, count, tol=_ROUGH_TOL, seed=seed)
+        pairs = spectra.pairs(spectra.normalized, count, tol=ROUGH_TOL, skip_zeros=True)
         tiny = pairs.values < _TINY
         values = np.append(_exact_values(graph, pairs.vectors[:, tiny]), pairs.values[~tiny])
         if len(values) < count or values.max() >= ZERO or count >= _MOST_EXTRA_ZEROS:

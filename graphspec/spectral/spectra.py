@@ -1,202 +1,218 @@
-"""The smallest eigenpairs of a Laplacian, solved component by component."""
-
-from __future__ import annotations
+"""The one owner of a graph's eigenpairs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
 from numbers import Real
 
 import numpy as np
 
 from graphspec.graph.graph import Graph
 from graphspec.linalg.blocks import over_chunks
-from graphspec.linalg.dense import smallest_of_stack
-from graphspec.linalg.problem import Eigenpairs, Problem
-from graphspec.runtime.arrays import Floats, Ints
+from graphspec.linalg.dense import BATCH_ORDER
+from graphspec.linalg.problem import Eigenpairs
+from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.errors import InputError, check_choice, check_count
 from graphspec.runtime.limits import require_memory
 from graphspec.runtime.messages import Option
-from graphspec.runtime.threads import parallel_map, row_chunks, using_threads
-from graphspec.spectral.operator import LAPLACIANS, block_operator, dense_blocks
+from graphspec.runtime.threads import parallel_map, row_chunks, thread_count, using_threads
+from graphspec.spectral.operator import Laplacian, Operator
+from graphspec.spectral.solver import (
+    DEFAULT_TOL,
+    SOLVERS,
+    ComponentSolver,
+    Ladder,
+    Solved,
+    SolverName,
+    by_lapack,
+    suits_lapack,
+)
 
-SOLVERS = ("auto", "power")
-DEFAULT_TOL = 1e-4
-
-# LAPACK is the quicker on components up to the first size. In a small graph it is worth its
-# exactness up to the second.
-_DENSE_IS_FASTER = 300
-_DENSE_IS_AFFORDABLE = 1500
-_SMALL_GRAPH = 10_000
-# Iteration does not pay for more than this share of a block's eigenpairs.
-_ITERATED_SHARE = 1 / 8
 _ENTRIES_A_STACK = 2_000_000
-# Copies of a matrix that LAPACK, and of the vectors that an iteration, holds at once.
-_DENSE_COPIES = 4
-_ITERATION_COPIES = 3
-
-
-@dataclass(frozen=True, eq=False)
-class _Matrix:
-    """diag(diagonal) - diag(scale) · W · diag(scale), whose null vectors are pieces of `smooth`."""
-
-    diagonal: Floats
-    scale: Floats
-    smooth: Floats
-    singular: bool
-
-
-@dataclass(frozen=True)
-class _Request:
-    """What each component is asked for."""
-
-    count: int
-    tol: float
-    subspace: bool
-    seed: int
-    solver: str
-
-
-def smallest_eigenpairs(
-    graph: Graph,
-    count: int,
-    *,
-    laplacian: str = "symmetric",
-    regularization: float = 0.0,
-    masses: Floats | None = None,
-    tol: float = DEFAULT_TOL,
-    seed: int = 0,
-    solver: str = "auto",
-    skip_zeros: bool = False,
-    subspace: bool = False,
-) -> Eigenpairs:
-    """The `count` smallest eigenpairs, or all if there are fewer.
-
-    The null vectors come first, one for each component from the largest down, unless `skip_zeros`.
-    A `regularization` τ is added to each degree, which leaves no null vector; nor has the
-    "adjacency" matrix d_max I - W. Each vector has length 1 (for the random-walk Laplacian,
-    uᵀ D u = 1), and its first entry of over half the largest size is positive. Positive
-    `masses` M give the pairs of M^-½ L M^-½ instead.
-
-    Each value is right to `tol` of its size. With `subspace`, for callers that need only the span
-    of the vectors, it is right to `tol` of the first value left out.
-    """
-    check_choice("laplacian", laplacian, (*LAPLACIANS, "adjacency"))
-    check_choice("solver", solver, SOLVERS)
-    if not isinstance(tol, Real) or not 0 < tol < 1:
-        raise InputError(Option("tol"), f"{tol!r} is not allowed", "give a number between 0 and 1")
-    seed, count = check_count("seed", seed, 0), min(count, graph.n_nodes)
-    what = f"{count:,} eigenvectors of {graph.n_nodes:,} nodes"
-    require_memory(8 * _ITERATION_COPIES * graph.n_nodes * count, what, "ask for fewer")
-    matrix = _matrix(graph.degrees + regularization, laplacian, masses, not regularization)
-    found = graph.components
-    members = np.argsort(found.labels, kind="stable")
-    zeros = min(count, found.count) if matrix.singular and not skip_zeros else 0
-    request = _Request(count - zeros, tol, subspace, seed, solver)
-    solved = [_null_pairs(matrix, rows) for rows in _equal_sizes(members, found.sizes[:zeros])]
-    with using_threads(None):
-        for rows in _equal_sizes(members, found.sizes):
-            solved += _solve(graph, matrix, rows, request)
-        pairs = merge(solved, count, graph.n_nodes)
-    if laplacian == "random-walk":
-        np.multiply(pairs.vectors, matrix.scale[:, None], out=pairs.vectors)
-    return pairs
-
-
-def _matrix(degrees: Floats, laplacian: str, masses: Floats | None, singular: bool) -> _Matrix:
-    ones = np.ones(len(degrees))
-    if laplacian == "adjacency":
-        return _Matrix(ones * (degrees.max() or 1.0), ones, ones, singular=False)
-    if masses is None:
-        masses = ones if laplacian == "unnormalized" else np.where(degrees > 0, degrees, 1.0)
-    roots = np.sqrt(masses)
-    return _Matrix(degrees / masses, 1 / roots, roots, singular)
-
-
-def _unit(vectors: Floats) -> Floats:
-    """Positive vectors along the last axis, scaled to length 1 without overflow."""
-    vectors = vectors / vectors.max(axis=-1, keepdims=True)
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
-
-
-def _equal_sizes(members: Ints, sizes: Ints) -> Iterator[Ints]:
-    """For each size from the largest down, the nodes of one component a row."""
-    start = 0
-    for negated, number in zip(*np.unique(-sizes, return_counts=True), strict=True):
-        end = start - number * negated
-        yield members[start:end].reshape(number, -1)
-        start = end
-
-
-def _null_pairs(matrix: _Matrix, rows: Ints) -> Solved:
-    zeros = np.zeros((len(rows), 1))
-    return Solved(rows, zeros, _unit(matrix.smooth[rows])[..., None], zeros)
-
-
-def _solve(graph: Graph, matrix: _Matrix, rows: Ints, request: _Request) -> list[Solved]:
-    """The pairs of each component in `rows`, other than its null pair."""
-    size = rows.shape[1]
-    count = min(request.count, size - matrix.singular)
-    if count == 0:
-        return []
-    exact = request.tol <= DEFAULT_TOL and graph.n_nodes <= _SMALL_GRAPH
-    dense = size <= (_DENSE_IS_AFFORDABLE if exact else _DENSE_IS_FASTER)
-    if size == 1 or (request.solver == "auto" and (dense or count > _ITERATED_SHARE * size)):
-        what = f"{count:,} eigenvalues of a component of {size:,} nodes"
-        require_memory(8 * _DENSE_COPIES * size**2, what, "ask for fewer")
-        stacks = row_chunks(len(rows), max(1, _ENTRIES_A_STACK // size**2))
-        return parallel_map(lambda some: _by_lapack(graph, matrix, rows[some], count), stacks)
-    return [_by_iteration(graph, matrix, one, replace(request, count=count)) for one in rows]
-
-
-def _by_lapack(graph: Graph, matrix: _Matrix, rows: Ints, count: int) -> Solved:
-    units = matrix.diagonal[rows].max(axis=1, keepdims=True)
-    stack = dense_blocks(graph, rows, matrix.diagonal, matrix.scale)
-    stack /= units[..., None]
-    if matrix.singular:
-        # Lifted above the spectrum, the null vector cannot mix with a nearly null one.
-        null = _unit(matrix.smooth[rows])
-        stack += 3 * null[:, :, None] * null[:, None, :]
-    values, vectors, residuals = smallest_of_stack(stack, count)
-    return Solved(rows, values * units, vectors, residuals * units)
-
-
-def _by_iteration(graph: Graph, matrix: _Matrix, rows: Ints, request: _Request) -> Solved:
-    from graphspec.linalg.solvers.solve import solve  # starts numba
-
-    unit = matrix.diagonal[rows].max()
-    diagonal = matrix.diagonal / unit
-    rows, operator = block_operator(graph, rows, diagonal, matrix.scale / np.sqrt(unit))
-    smooth = _unit(matrix.smooth[rows])
-    problem = Problem(
-        operator,
-        diagonal[rows],
-        smooth,
-        matrix.singular,
-        request.count,
-        request.tol,
-        request.subspace,
-    )
-    pairs = solve(problem, np.random.default_rng(request.seed), power=request.solver == "power")
-    return Solved(
-        rows[None], unit * pairs.values[None], pairs.vectors[None], unit * pairs.residuals[None]
-    )
-
-
 # An entry is large from this share of the largest. Symmetric graphs have entries at exactly ½.
 _LARGE = 0.501
 
 
-@dataclass(frozen=True, eq=False)
-class Solved:
-    """The eigenpairs of components of one size. The first axis of each array is the component."""
+class Spectra:
+    """Solves a graph's matrices component by component, and keeps what it has found.
 
-    rows: Ints
-    values: Floats
-    vectors: Floats
-    residuals: Floats
+    A request that earlier ones cover costs nothing, and any other starts from the vectors at hand.
+    An operator may also belong to a graph made from this one, such as a reweighted component.
+    """
+
+    def __init__(self, graph: Graph, seed: int = 0, solver: SolverName = "auto") -> None:
+        check_choice("solver", solver, SOLVERS)
+        self.graph, self.seed, self._solver = graph, check_count("seed", seed, 0), solver
+        self._threads, self._jobs = thread_count(), 0
+        self._solvers: dict[tuple[Operator, int], ComponentSolver] = {}
+        self._stacks: dict[tuple[Operator, int, int], Solved] = {}
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Encloses a job. Afterwards only what its partitions need is kept, as a result may be."""
+        self._jobs += 1
+        try:
+            with using_threads(self._threads):
+                yield
+        finally:
+            self._jobs -= 1
+            if not self._jobs:
+                self._stacks.clear()
+                for solver in self._solvers.values():
+                    solver.rest(for_good=True)
+
+    @cached_property
+    def normalized(self) -> Operator:
+        """L_sym."""
+        return Operator.normalized(self.graph)
+
+    @cached_property
+    def unnormalized(self) -> Operator:
+        """L = D - W."""
+        return Operator.weighed(self.graph, np.ones(self.graph.n_nodes))
+
+    @cached_property
+    def mirrored_weights(self) -> Operator:
+        """d_max I - W."""
+        return Operator.mirrored_weights(self.graph)
+
+    def laplacian(self, kind: Laplacian) -> Operator:
+        """A Laplacian by name. L_rw has the values of L_sym, and its vectors times `scale`."""
+        return self.unnormalized if kind == "unnormalized" else self.normalized
+
+    def solver(
+        self, operator: Operator, component: int = 0, ladder: Ladder | None = None
+    ) -> ComponentSolver:
+        """The solver of one component. Whoever asks for it first sets its `ladder`."""
+        if (operator, component) not in self._solvers:
+            (rows,) = operator.graph.components.rows(component)
+            self._solvers[operator, component] = ComponentSolver(
+                operator, rows, ladder or Ladder(), seed=self.seed, solver=self._solver
+            )
+        return self._solvers[operator, component]
+
+    def values(
+        self,
+        operator: Operator,
+        count: int,
+        *,
+        tol: float = DEFAULT_TOL,
+        among: Bools | None = None,
+        repeatable: bool = False,
+    ) -> Floats:
+        """Up to `count` eigenvalues after the zeros, of the components with nodes `among` those."""
+        solved = self._solve(operator, count, tol, among, repeatable)
+        values = (
+            one.values if among is None else one.values[among[one.rows[:, 0]]] for one in solved
+        )
+        return np.sort(np.concatenate([[], *map(np.ravel, values)]).clip(0))[:count]
+
+    def pairs(
+        self,
+        operator: Operator,
+        count: int,
+        *,
+        tol: float = DEFAULT_TOL,
+        skip_zeros: bool = False,
+        repeatable: bool = False,
+    ) -> Eigenpairs:
+        """The `count` smallest eigenpairs, or all if there are fewer, each value right to `tol`.
+
+        The null vectors come first, one for each component from the largest down, unless
+        `skip_zeros`. Each vector has length 1, and its first entry of over half the largest size
+        is positive. With `repeatable`, the vectors do not depend on what was solved before.
+        """
+        graph = operator.graph
+        count = min(count, graph.n_nodes)
+        what = f"{count:,} eigenvectors of {graph.n_nodes:,} nodes"
+        require_memory(8 * graph.n_nodes * count, what, "ask for fewer")
+        sizes = graph.components.sizes[: count if operator.singular and not skip_zeros else 0]
+        nulls = [null_pairs(operator, graph.components.rows(*run)) for run in _equal_sizes(sizes)]
+        solved = self._solve(operator, count - len(sizes), tol, None, repeatable)
+        return merged([*nulls, *solved], count, graph.n_nodes)
+
+    def _solve(
+        self, operator: Operator, count: int, tol: float, among: Bools | None, repeatable: bool
+    ) -> list[Solved]:
+        """Each component's pairs after its null pair. Small ones share a LAPACK call."""
+        check_tol(tol)
+        for solver in self._solvers.values():
+            if solver.operator is not operator:
+                solver.rest()
+        found, solved = operator.graph.components, []
+        for first, number in _equal_sizes(found.sizes):
+            size = int(found.sizes[first])
+            if (wanted := min(count, size - operator.singular)) <= 0:
+                continue
+            stackable = suits_lapack(operator, size, wanted, tol, self._solver) and (
+                size <= BATCH_ORDER or not repeatable
+            )
+            for stacked, run in groupby(
+                range(first, first + number),
+                lambda one: stackable and (operator, one) not in self._solvers,  # noqa: B023
+            ):
+                if stacked:
+                    solved += self._stacked(operator, list(run), wanted)
+                    continue
+                for solver in (self.solver(operator, one) for one in run):
+                    if among is None or among[solver.rows[0]]:
+                        solved.append(
+                            (solver.repeatable if repeatable else solver.quickest)(wanted, tol)
+                        )
+        return solved
+
+    def _stacked(self, operator: Operator, components: list[int], count: int) -> list[Solved]:
+        rows = operator.graph.components.rows(components[0], len(components))
+        size = rows.shape[1]
+
+        def stack(some: slice) -> Solved:
+            key = operator, components[some.start], some.stop - some.start
+            if key not in self._stacks or self._stacks[key].values.shape[1] < count:
+                # The smallest are solved whole anyway.
+                kept = size - operator.singular if size <= BATCH_ORDER else count
+                self._stacks[key] = by_lapack(operator, rows[some], kept)
+            return self._stacks[key].first(count)
+
+        return parallel_map(stack, row_chunks(len(rows), max(1, _ENTRIES_A_STACK // size**2)))
 
 
-def merge(solved: list[Solved], count: int, size: int) -> Eigenpairs:
+def check_tol(tol: object) -> None:
+    """Refuse a tolerance that is no number between 0 and 1."""
+    if not isinstance(tol, Real) or not 0 < float(tol) < 1:
+        raise InputError(Option("tol"), f"{tol!r} is not allowed", "give a number between 0 and 1")
+
+
+def component_pairs(solver: ComponentSolver, count: int, tol: float) -> Eigenpairs:
+    """One component's repeatable pairs, with any null pair, on its own nodes in rising order."""
+    operator, rows = solver.operator, solver.rows
+    solved = [null_pairs(operator, rows[None])] * operator.singular
+    solved.append(solver.repeatable(count - operator.singular, tol))
+    if len(rows) < operator.graph.n_nodes:
+        solved = [replace(one, rows=rows.searchsorted(one.rows)) for one in solved]
+    return merged(solved, count, len(rows))
+
+
+def component_values(solver: ComponentSolver, count: int, tol: float) -> Floats:
+    """The values of `component_pairs` alone."""
+    zeros = int(solver.operator.singular)
+    return np.append(np.zeros(zeros), solver.repeatable(count - zeros, tol).values[0].clip(0))
+
+
+def null_pairs(operator: Operator, rows: Ints) -> Solved:
+    """The null pair of the component in each row, which is known in closed form."""
+    zeros = np.zeros((len(rows), 1))
+    return Solved(rows, zeros, operator.smooth_on(rows)[..., None], zeros)
+
+
+def _equal_sizes(sizes: Ints) -> Iterator[tuple[int, int]]:
+    """For each run of components of one size, the first and their number."""
+    _, firsts, numbers = np.unique(-sizes, return_index=True, return_counts=True)
+    return zip(firsts.tolist(), numbers.tolist(), strict=True)
+
+
+def merged(solved: list[Solved], count: int, size: int) -> Eigenpairs:
     """The `count` smallest pairs, with vectors on all `size` nodes. Ties keep their order."""
     values = np.maximum(np.concatenate([[], *(part.values.ravel() for part in solved)]), 0)
     residuals = np.concatenate([[], *(part.residuals.ravel() for part in solved)])

@@ -1,20 +1,38 @@
-"""The smallest eigenpairs of a Laplacian, and the Fiedler pair."""
+"""The spectra that a user asks for: of a Laplacian, of a similarity operator, the Fiedler pair."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
 from graphspec.graph.graph import Graph
-from graphspec.io.objects.convert import as_graph
+from graphspec.io.objects.convert import GraphLike, as_graph
 from graphspec.linalg.problem import Eigenpairs
 from graphspec.runtime.arrays import Floats
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import InputError, check_choice, check_count
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Note, Option, counted
 from graphspec.runtime.threads import using_threads
-from graphspec.spectral.operator import LAPLACIANS, TITLES
-from graphspec.spectral.spectra import smallest_eigenpairs
+from graphspec.spectral.operator import LAPLACIANS, TITLES, Laplacian
+from graphspec.spectral.solver import DEFAULT_TOL, SolverName
+from graphspec.spectral.spectra import Spectra
+
+SimilarityOperator: TypeAlias = Literal["similarity", "transition", "normalized", "additive"]
+OPERATORS: tuple[SimilarityOperator, ...] = get_args(SimilarityOperator)
+OPERATOR_TITLES = {
+    "similarity": "Similarity matrix S",
+    "transition": "Transition matrix D⁻¹S",
+    "normalized": "Normalised similarity D^-½ S D^-½",
+    "additive": "Additively normalised similarity (S + d_max I - D) / d_max",
+}
+# Each operator but S itself is a Laplacian, mirrored and shifted.
+MIRROR_OF: dict[str, Laplacian] = {
+    "transition": "random-walk",
+    "normalized": "symmetric",
+    "additive": "unnormalized",
+}
+# The solvers promise no more than this.
+_TIGHTEST_TOL = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +60,7 @@ class Spectrum(Displayable):
     zeros: int
     tol: float = field(repr=False)
     names: Any = field(repr=False)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     lists_zeros: bool = field(default=True, repr=False)
 
 
@@ -55,20 +73,20 @@ class Fiedler(Displayable):
     residual: float
     laplacian: str
     names: Any = field(repr=False)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 def spectrum(
-    graph: Any,
+    graph: GraphLike,
     n: int | Literal["all"] = 20,
     *,
-    laplacian: str = "symmetric",
-    tol: float = 1e-4,
+    laplacian: Laplacian = "symmetric",
+    tol: float = DEFAULT_TOL,
     seed: int = 0,
-    solver: str = "auto",
+    solver: SolverName = "auto",
     threads: int | None = None,
 ) -> Spectrum:
-    """The ``n`` smallest eigenpairs of a Laplacian, zeros and repeated values included.
+    """Compute the ``n`` smallest eigenpairs of a Laplacian, zeros and repeated values included.
 
     Args:
         graph: Whatever ``as_graph`` takes.
@@ -80,42 +98,41 @@ def spectrum(
         solver: "auto", or "power" for the power method.
         threads: How many to use; by default all that this process may.
 
+    Returns:
+        The rising `values`, with their `vectors` and `residuals`.
+
+    Raises:
+        InputError: If an argument is not allowed, or the vectors would not fit in memory.
+        ConvergenceError: If the solver cannot reach `tol`.
+
     >>> spectrum([[0, 1, 0], [1, 0, 1], [0, 1, 0]], laplacian="unnormalized").values.round(9)
     array([0., 1., 3.])
     """
     check_choice("laplacian", laplacian, LAPLACIANS)
     with using_threads(threads):
-        graph = as_graph(graph)
-        count = pairs_wanted(graph, n)
-        pairs = smallest_eigenpairs(
-            graph, count, laplacian=laplacian, tol=tol, seed=seed, solver=solver
-        )
-        return as_spectrum(graph, pairs, laplacian, TITLES[laplacian], tol)
-
-
-def nonzero_spectrum(
-    graph: Graph, count: int = 20, *, laplacian: str = "symmetric", tol: float = 1e-4, seed: int = 0
-) -> Spectrum:
-    """Up to ``count`` eigenpairs that follow the components' zeros, which are only counted."""
-    check_choice("laplacian", laplacian, LAPLACIANS)
-    pairs = smallest_eigenpairs(
-        graph, count, laplacian=laplacian, tol=tol, seed=seed, skip_zeros=True
-    )
-    return replace(as_spectrum(graph, pairs, laplacian, TITLES[laplacian], tol), lists_zeros=False)
+        spectra = Spectra(as_graph(graph), seed, solver)
+        return laplacian_spectrum(spectra, _pairs_wanted(spectra.graph, n), laplacian, tol)
 
 
 def fiedler(
-    graph: Any,
+    graph: GraphLike,
     *,
-    laplacian: str = "unnormalized",
-    tol: float = 1e-4,
+    laplacian: Laplacian = "unnormalized",
+    tol: float = DEFAULT_TOL,
     seed: int = 0,
     threads: int | None = None,
 ) -> Fiedler:
-    """The Fiedler value λ₂, which for L = D - W is the algebraic connectivity, and its vector.
+    """Compute the Fiedler value λ₂, for L = D - W the algebraic connectivity, and its vector.
 
     On a disconnected graph λ₂ is 0, and the vector is positive on the largest component and
     negative elsewhere. The options are those of ``spectrum``.
+
+    Returns:
+        The `value`, its `vector` and their `residual`.
+
+    Raises:
+        InputError: If the graph has only one node, or an option is not allowed.
+        ConvergenceError: If the solver cannot reach `tol`.
 
     >>> round(fiedler([[0, 1, 0], [1, 0, 1], [0, 1, 0]]).value, 9)
     1.0
@@ -127,33 +144,94 @@ def fiedler(
     vector, notes = pairs.vectors[:, 1].copy(), pairs.notes
     if pairs.zeros > 1:
         vector = _null_contrast(graph, laplacian)
-        note = (
-            f"The graph has {counted(pairs.zeros, 'component')}, so its Fiedler value is 0; "
-            "largest_component() gives a connected graph."
-        )
-        notes = (*notes, note)
+        text = f"The graph has {counted(pairs.zeros, 'component')}, so its Fiedler value is 0"
+        largest = Option("largest_component", True, in_python="largest_component()")
+        notes = (*notes, Note(text, (largest, " gives a connected graph")))
     value, residual = float(pairs.values[1]), float(pairs.residuals[1])
     return Fiedler(value, vector, residual, laplacian, graph.names, notes)
 
 
-def pairs_wanted(graph: Graph, n: object) -> int:
-    """The number of eigenpairs that ``n`` asks for."""
+def similarity_spectrum(
+    graph: GraphLike,
+    n: int | Literal["all"] = 20,
+    *,
+    operator: SimilarityOperator = "normalized",
+    tol: float = DEFAULT_TOL,
+    seed: int = 0,
+    solver: SolverName = "auto",
+    threads: int | None = None,
+) -> Spectrum:
+    """Compute the ``n`` algebraically largest eigenpairs of a similarity operator.
+
+    With S the graph's weights and D its degrees, ``operator`` is one of
+
+    - "similarity": S itself;
+    - "transition": D⁻¹S = I - L_rw;
+    - "normalized": D^-½ S D^-½ = I - L_sym;
+    - "additive": (S + d_max I - D) / d_max = I - L / d_max.
+
+    In the last three each component, even an isolated node, has the eigenvalue 1. The other
+    options are those of ``spectrum``.
+
+    Returns:
+        The falling `values`, with their `vectors` and `residuals`.
+
+    Raises:
+        InputError: If an argument is not allowed, or the vectors would not fit in memory.
+        ConvergenceError: If the solver cannot reach `tol`.
+
+    >>> similarity_spectrum([[0, 1, 1], [1, 0, 1], [1, 1, 0]], operator="similarity").values.round()
+    array([ 2., -1., -1.])
+    """
+    check_choice("operator", operator, OPERATORS)
+    with using_threads(threads):
+        graph = as_graph(graph)
+        count = _pairs_wanted(graph, n)
+        pairs = similarity_pairs(Spectra(graph, seed, solver), count, operator, tol)
+        return _as_spectrum(graph, pairs, operator, OPERATOR_TITLES[operator], tol)
+
+
+def laplacian_spectrum(
+    spectra: Spectra, count: int, kind: Laplacian, tol: float, *, skip_zeros: bool = False
+) -> Spectrum:
+    """The result of ``spectrum``, or with `skip_zeros` the pairs after the components' zeros."""
+    pairs = laplacian_pairs(spectra, count, kind, tol=tol, skip_zeros=skip_zeros)
+    found = _as_spectrum(spectra.graph, pairs, kind, TITLES[kind], tol)
+    return replace(found, lists_zeros=not skip_zeros)
+
+
+def laplacian_pairs(spectra: Spectra, count: int, kind: Laplacian, **request: Any) -> Eigenpairs:
+    """`Spectra.pairs` of a Laplacian by name. The vectors of L_rw have uᵀ D u = 1."""
+    operator = spectra.laplacian(kind)
+    pairs = spectra.pairs(operator, count, **request)
+    if kind == "random-walk":
+        np.multiply(pairs.vectors, operator.scale[:, None], out=pairs.vectors)
+    return pairs
+
+
+def similarity_pairs(
+    spectra: Spectra, count: int, name: SimilarityOperator, tol: float, *, repeatable: bool = False
+) -> Eigenpairs:
+    """The `count` largest eigenpairs of a similarity operator, in falling order."""
+    degrees = spectra.graph.degrees
+    largest = float(degrees.max()) or 1.0
+    if name == "similarity":
+        # The solver's error is relative to d_max - μ, and a hub lifts d_max far above every μ.
+        tol = max(tol * float(degrees.mean()) / largest, min(tol, _TIGHTEST_TOL))
+        pairs = spectra.pairs(spectra.mirrored_weights, count, tol=tol, repeatable=repeatable)
+        return replace(pairs, values=largest - pairs.values)
+    pairs = laplacian_pairs(spectra, count, MIRROR_OF[name], tol=tol, repeatable=repeatable)
+    unit = largest if name == "additive" else 1.0
+    return Eigenpairs(1 - pairs.values / unit, pairs.vectors, pairs.residuals / unit)
+
+
+def _pairs_wanted(graph: Graph, n: object) -> int:
     return graph.n_nodes if isinstance(n, str) and n == "all" else check_count("n", n)
 
 
-def as_spectrum(graph: Graph, pairs: Eigenpairs, name: str, title: str, tol: float) -> Spectrum:
-    """A solver's pairs as a result."""
-    return Spectrum(
-        pairs.values,
-        pairs.vectors,
-        pairs.residuals,
-        laplacian=name,
-        title=title,
-        zeros=graph.components.count,
-        tol=tol,
-        names=graph.names,
-        notes=graph.notes,
-    )
+def _as_spectrum(graph: Graph, pairs: Eigenpairs, name: str, title: str, tol: float) -> Spectrum:
+    found = pairs.values, pairs.vectors, pairs.residuals
+    return Spectrum(*found, name, title, graph.components.count, tol, graph.names, graph.notes)
 
 
 def _null_contrast(graph: Graph, laplacian: str) -> Floats:
@@ -168,77 +246,3 @@ def _null_contrast(graph: Graph, laplacian: str) -> Floats:
     if laplacian == "symmetric":
         vector *= np.sqrt(mass)
     return vector / np.linalg.norm(vector)
-
-
-OPERATOR_TITLES = {
-    "similarity": "Similarity matrix S",
-    "transition": "Transition matrix D⁻¹S",
-    "normalized": "Normalised similarity D^-½ S D^-½",
-    "additive": "Additively normalised similarity (S + d_max I - D) / d_max",
-}
-OPERATORS = tuple(OPERATOR_TITLES)
-_MIRROR_OF = {
-    "similarity": "adjacency",
-    "transition": "random-walk",
-    "normalized": "symmetric",
-    "additive": "unnormalized",
-}
-# The solvers promise no more than this.
-_TIGHTEST_TOL = 1e-10
-
-
-def similarity_spectrum(
-    graph: Any,
-    n: int | Literal["all"] = 20,
-    *,
-    operator: str = "normalized",
-    tol: float = 1e-4,
-    seed: int = 0,
-    solver: str = "auto",
-    threads: int | None = None,
-) -> Spectrum:
-    """The ``n`` algebraically largest eigenpairs of a similarity operator, in falling order.
-
-    With S the graph's weights and D its degrees, ``operator`` is one of
-
-    - "similarity": S itself;
-    - "transition": D⁻¹S = I - L_rw;
-    - "normalized": D^-½ S D^-½ = I - L_sym;
-    - "additive": (S + d_max I - D) / d_max = I - L / d_max.
-
-    In the last three each component, even an isolated node, has the eigenvalue 1. The other
-    options are those of ``spectrum``.
-
-    >>> similarity_spectrum([[0, 1, 1], [1, 0, 1], [1, 1, 0]], operator="similarity").values.round()
-    array([ 2., -1., -1.])
-    """
-    with using_threads(threads):
-        graph = as_graph(graph)
-        count = pairs_wanted(graph, n)
-        pairs = largest_eigenpairs(
-            graph, count, operator=operator, tol=tol, seed=seed, solver=solver
-        )
-        return as_spectrum(graph, pairs, operator, OPERATOR_TITLES[operator], tol)
-
-
-def largest_eigenpairs(
-    graph: Graph,
-    count: int,
-    *,
-    operator: str,
-    tol: float = 1e-4,
-    seed: int = 0,
-    solver: str = "auto",
-) -> Eigenpairs:
-    """The ``count`` largest eigenpairs of a similarity operator, in falling order."""
-    check_choice("operator", operator, OPERATORS)
-    largest_degree = float(graph.degrees.max())
-    if operator == "similarity" and graph.n_edges:
-        # The solver's error is relative to d_max - μ, and a hub lifts d_max far above every μ.
-        tol = max(tol * float(graph.degrees.mean()) / largest_degree, min(tol, _TIGHTEST_TOL))
-    pairs = smallest_eigenpairs(
-        graph, count, laplacian=_MIRROR_OF[operator], tol=tol, seed=seed, solver=solver
-    )
-    shift = (largest_degree or 1.0) if operator == "similarity" else 1.0
-    scale = largest_degree if operator == "additive" and graph.n_edges else 1.0
-    return Eigenpairs(shift - pairs.values / scale, pairs.vectors, pairs.residuals / scale)

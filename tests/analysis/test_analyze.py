@@ -119,6 +119,6 @@ def test_comparison_and_stability_join_the_result():
     ],
 )
 def test_bad_options_are_refused_before_any_solve(options, message, monkeypatch):
-    monkeypatch.setattr("graphspec.spectral.spectrum.smallest_eigenpairs", None)
+    monkeypatch.setattr("graphspec.analysis.analyze.Spectra", None)
     with pytest.raises(gs.InputError, match=message):
         gs.analyze(nx.karate_club_graph(), **options)

@@ -119,9 +119,9 @@ def test_the_textbook_rule_takes_the_widest_gap_of_the_plain_spectrum(method):
     assert gs.choose_k(graph, method=method).textbook == choice.k
 
 
-def test_a_spectrum_at_hand_gives_the_same_textbook_answer():
+def test_the_textbooks_answer_is_about_the_clustered_components():
     graph = nx.disjoint_union(nx.ring_of_cliques(6, 40), nx.path_graph(4))
-    reused = gs.cluster(graph, spectrum=gs.spectrum(graph, 30)).choice
+    reused = gs.analyze(graph).choice
     assert reused.textbook == gs.choose_k(graph, rule="textbook").k == 6
 
 

@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 import graphspec as gs
-from graphspec.clustering.methods.textbook import METHODS
+from graphspec.clustering.settings import METHODS
 
 EXERCISE = [
     *[(1, 2), (1, 3), (1, 4), (1, 5), (2, 4), (2, 5), (3, 4), (4, 5)],

@@ -11,25 +11,26 @@ from linalg.awkward import SHAPES, awkward_graph, dense_laplacian
 import graphspec as gs
 from graphspec.linalg.problem import Stalled
 from graphspec.linalg.solvers import lobpcg, power, solve
-from graphspec.spectral import spectra as eigenpairs
-from graphspec.spectral.spectra import smallest_eigenpairs
+from graphspec.spectral import solver
+from graphspec.spectral.operator import Operator
+from graphspec.spectral.spectra import Spectra
 
 
 @pytest.fixture(autouse=True)
 def iterate_on_small_graphs(monkeypatch):
-    monkeypatch.setattr(eigenpairs, "_DENSE_IS_FASTER", 60)
-    monkeypatch.setattr(eigenpairs, "_DENSE_IS_AFFORDABLE", 60)
+    monkeypatch.setattr(solver, "_DENSE_IS_FASTER", 60)
+    monkeypatch.setattr(solver, "DENSE_IS_AFFORDABLE", 60)
+
+
+def smallest_eigenpairs(graph, count, laplacian="symmetric", tau=0.0, solver="auto", **request):
+    spectra = Spectra(graph, solver=solver)
+    operator = Operator.normalized(graph, tau) if tau else spectra.laplacian(laplacian)
+    return spectra.pairs(operator, count, **request)
 
 
 def assert_right(adjacency, count, kind="symmetric", tol=1e-4, regularization=0.0, **options):
-    found = smallest_eigenpairs(
-        gs.as_graph(adjacency),
-        count,
-        laplacian=kind,
-        tol=tol,
-        regularization=regularization,
-        **options,
-    )
+    graph = gs.as_graph(adjacency)
+    found = smallest_eigenpairs(graph, count, kind, regularization, tol=tol, **options)
     matrix = dense_laplacian(adjacency, kind, regularization)
     truth = np.linalg.eigvalsh(matrix)
     floor = 1e-14 * truth[-1]
@@ -65,6 +66,23 @@ def test_multigrid_from_coarse_starts(monkeypatch, shape, seed, decades, count, 
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@settings(max_examples=6)
+@given(**requests)
+def test_going_on_from_rough_vectors(shape, seed, decades, count, kind, tol):
+    assert_right(awkward_graph(shape, seed, 500, decades), count, kind, tol, repeatable=True)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_widening_from_exact_vectors(shape):
+    adjacency = awkward_graph(shape, 4, 500, 1)
+    spectra = Spectra(gs.as_graph(adjacency))
+    truth = np.linalg.eigvalsh(dense_laplacian(adjacency, "symmetric", 0.0))
+    for count in (2, 9, 30):
+        found = spectra.pairs(spectra.normalized, count).values
+        np.testing.assert_allclose(found, truth[:count], rtol=1e-4, atol=1e-14)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
 def test_regularised_laplacian(shape):
     assert_right(awkward_graph(shape, 1, 500, 1), 12, regularization=0.5)
 
@@ -72,7 +90,7 @@ def test_regularised_laplacian(shape):
 @pytest.mark.parametrize("shape", ["tail", "repeats", "geometric"])
 def test_factorization_takes_over_from_a_stalled_multigrid(monkeypatch, shape):
     def stall(problem, _operator, rng, *_, **__):
-        raise Stalled(problem.random_start(rng))
+        raise Stalled(problem.first_block(rng))
 
     monkeypatch.setattr(solve, "_PATIENCE", 1)
     monkeypatch.setattr(solve, "by_multigrid", stall)
@@ -107,7 +125,8 @@ def test_masses_give_the_generalised_problem():
     adjacency = awkward_graph("torus", 1, 500, 1)
     masses = np.random.default_rng(0).uniform(1, 30, adjacency.shape[0])
     matrix = dense_laplacian(adjacency, "unnormalized") / np.sqrt(np.outer(masses, masses))
-    found = smallest_eigenpairs(gs.as_graph(adjacency), 8, masses=masses)
+    graph = gs.as_graph(adjacency)
+    found = Spectra(graph).pairs(Operator.weighed(graph, masses), 8)
     np.testing.assert_allclose(found.values, np.linalg.eigvalsh(matrix)[:8], 1e-4, 1e-14)
 
 

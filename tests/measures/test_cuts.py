@@ -88,18 +88,17 @@ def test_the_bounds_use_only_the_components_that_were_clustered():
     graph = nx.disjoint_union(barbell, nx.path_graph(2))
     labels = [0] * 5 + [1] * 5
     alone = gs.score(barbell, labels)
-    for spectrum in (None, gs.spectrum(graph, 5)):
-        found = gs.score(graph, [*labels, None, None], spectrum=spectrum)
-        assert found.ncut_bound == approx(alone.ncut_bound)
-        assert found.ratio_cut_bound == approx(alone.ratio_cut_bound)
+    found = gs.score(graph, [*labels, None, None])
+    assert found.ncut_bound == approx(alone.ncut_bound)
+    assert found.ratio_cut_bound == approx(alone.ratio_cut_bound)
 
 
 @pytest.mark.parametrize("laplacian", ["symmetric", "random-walk", "unnormalized"])
-@pytest.mark.parametrize("n", [2, 10])
-def test_a_spectrum_at_hand_gives_the_same_bounds(laplacian, n):
-    graph, labels = nx.disjoint_union(nx.cycle_graph(9), nx.path_graph(7)), np.arange(16) // 4
-    plain = gs.score(graph, labels)
-    found = gs.score(graph, labels, spectrum=gs.spectrum(graph, n, laplacian=laplacian))
+@pytest.mark.parametrize("n", [1, 10])
+def test_an_analysis_gives_the_same_bounds(laplacian, n):
+    graph = nx.disjoint_union(nx.cycle_graph(9), nx.path_graph(7))
+    found = gs.analyze(graph, 4, n=n, laplacian=laplacian).score
+    plain = gs.score(graph, found.labels)
     assert found.ncut_bound == approx(plain.ncut_bound)
     assert found.ratio_cut_bound == approx(plain.ratio_cut_bound)
 

@@ -10,8 +10,6 @@ from sklearn import datasets
 from sklearn.metrics import adjusted_rand_score as ari
 
 import graphspec as gs
-from graphspec.points import contraction as cloud_pairs
-from graphspec.points.method import CloudAuto
 
 METHODS = ["auto", "ncut", "ratiocut", "njw"]
 TRIANGLE = [(0, 0), (12, 0), (6, 10)]
@@ -104,13 +102,13 @@ def test_surplus_components_join_their_nearest():
 def test_a_contracted_graph_bounds_the_spectrum_and_keeps_the_clusters(monkeypatch):
     points, _ = blobs([700] * 3, [(0, 0), (5, 0), (2.5, 4.5)])
     graph = gs.similarity_graph(points)
-    weighted, direct = CloudAuto().prepare(graph), gs.cluster(graph).labels
-    monkeypatch.setattr(cloud_pairs, "LARGE_CLOUD", 0)
-    monkeypatch.setattr(cloud_pairs, "_FEW_NODES", 0)
-    exact = gs.spectrum(weighted, 6).values[1:]
-    bounds = cloud_pairs.cloud_eigenpairs(weighted, 6, tol=1e-4, seed=0, solver="auto").values[1:]
+    direct = gs.cluster(graph)
+    monkeypatch.setattr("graphspec.points.method.LARGE_CLOUD", 0)
+    monkeypatch.setattr("graphspec.points.contraction._FEW_NODES", 0)
+    contracted = gs.cluster(graph)
+    exact, bounds = (one.choice.values[1:6] ** 5 for one in (direct, contracted))
     assert ((exact * 1.001 < bounds) & (bounds < 4 * exact)).all()
-    assert ari(direct, gs.cluster(graph).labels) > 0.98
+    assert ari(direct.labels, contracted.labels) > 0.98
 
 
 def test_epsilon_graph_of_two_rings():

@@ -9,7 +9,6 @@ from scipy import sparse
 
 import graphspec as gs
 from graphspec.spectral import multiplicity
-from graphspec.spectral.spectrum import nonzero_spectrum
 
 
 @pytest.fixture(params=["whole-matrix", "per-component"])
@@ -104,11 +103,8 @@ def test_a_path_of_a_million_nodes_holds():
     assert result.smallest_nonzero == pytest.approx(np.pi**2 / 2 / n**2, rel=0.02, abs=0)
 
 
-@pytest.mark.parametrize("solve", [gs.spectrum, nonzero_spectrum])
-def test_a_spectrum_at_hand_spares_the_solve_but_hides_no_weak_link(solve, monkeypatch):
+def test_the_spectrum_at_hand_hides_no_weak_link():
     blocks = [nx.random_regular_graph(4, 1600, seed=seed) for seed in (1, 2)]
-    weak, apart = chained(blocks, 1e-18), chained(blocks, 0)
-    assert outcome(weak, spectrum=solve(weak, 3)) == (1, 2, "numerically-disconnected")
-    known = solve(apart, 3)
-    monkeypatch.setattr(multiplicity, "nonzero_spectrum", None)
-    assert outcome(apart, spectrum=known) == (2, 2, "holds")
+    for weight, verdict in ((1e-18, "numerically-disconnected"), (0, "holds")):
+        check = gs.analyze(chained(blocks, weight), 2).multiplicity
+        assert (check.zero_eigenvalues, check.verdict) == (2, verdict)

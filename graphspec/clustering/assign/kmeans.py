@@ -141,14 +141,14 @@ class Sampler:
         self.unit = float(max(rows.max(), -rows.min())) or 1.0
         scaled, spread = np.empty(rows.shape, dtype), np.empty(n)
         height = min(_CELLS_A_CHUNK // dimensions + 1, n)
-        # NumPy is several times faster on whole blocks than when it broadcasts along short rows.
+        # NumPy is several times faster on whole panels than when it broadcasts along short rows.
         origins, ones = np.tile(self.origin, (height, 1)), np.ones(dimensions)
 
         def scale(chunk: slice) -> None:
-            block = rows[chunk] - origins[: chunk.stop - chunk.start]
-            block *= 1 / self.unit
-            scaled[chunk] = block
-            spread[chunk] = np.square(block, out=block) @ ones * weights[chunk]
+            panel = rows[chunk] - origins[: chunk.stop - chunk.start]
+            panel *= 1 / self.unit
+            scaled[chunk] = panel
+            spread[chunk] = np.square(panel, out=panel) @ ones * weights[chunk]
 
         parallel_map(scale, row_chunks(n, height))
         self._all = WeightedRows(scaled, weights, float(spread.sum()), compiled)

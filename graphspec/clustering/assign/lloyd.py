@@ -9,12 +9,12 @@ from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.kernels import kernel
 from graphspec.runtime.threads import parallel_map, row_chunks
 
-# The row-to-centre products of one block, and its rows, stay in the second-level cache.
-_BLOCK_BYTES = 2**19
-# The kernel's vectorised loop runs along a block's rows, so it needs a fair number of them.
-_MIN_BLOCK_ROWS = 128
-# A thread's task is this many blocks, or more: handing over fewer costs more than it saves.
-_BLOCKS_A_TASK = 2
+# The row-to-centre products of one panel, and its rows, stay in the second-level cache.
+_PANEL_BYTES = 2**19
+# The kernel's vectorised loop runs along a panel's rows, so it needs a fair number of them.
+_MIN_PANEL_ROWS = 128
+# A thread's task is this many panels, or more: handing over fewer costs more than it saves.
+_PANELS_A_TASK = 2
 _MAX_TASKS = 16
 
 
@@ -69,21 +69,21 @@ class WeightedRows:
         (k, dimensions), dtype = centers.shape, self.rows.dtype
         directions, offsets = centers.astype(dtype), (squared_norms(centers) / 2).astype(dtype)
         labels = np.empty(len(self.rows), dtype=np.int32)
-        height = max(_BLOCK_BYTES // ((k + dimensions + 4) * dtype.itemsize), _MIN_BLOCK_ROWS)
-        blocks = row_chunks(len(labels), height)
+        height = max(_PANEL_BYTES // ((k + dimensions + 4) * dtype.itemsize), _MIN_PANEL_ROWS)
+        panels = row_chunks(len(labels), height)
 
         def assign(task: slice) -> Floats:
             totals, best = np.zeros((k, dimensions + 1)), np.empty(height, dtype)
             room = np.empty(k * height, dtype)
-            for block in blocks[task]:
-                rows = self.rows[block]
+            for panel in panels[task]:
+                rows = self.rows[panel]
                 products = np.matmul(directions, rows.T, out=room[: k * len(rows)].reshape(k, -1))
-                _assign_block(
-                    products, offsets, rows, self.weights[block], best, labels[block], totals
+                _assign_panel(
+                    products, offsets, rows, self.weights[panel], best, labels[panel], totals
                 )
             return totals
 
-        tasks = row_chunks(len(blocks), max(_BLOCKS_A_TASK, -(-len(blocks) // _MAX_TASKS)))
+        tasks = row_chunks(len(panels), max(_PANELS_A_TASK, -(-len(panels) // _MAX_TASKS)))
         return labels, np.add.reduce(parallel_map(assign, tasks))
 
 
@@ -93,7 +93,7 @@ def squared_norms(rows: Floats) -> Floats:
 
 
 @kernel(always=True)
-def _assign_block(
+def _assign_panel(
     products: Floats,
     offsets: Floats,
     rows: Floats,

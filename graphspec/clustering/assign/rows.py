@@ -1,27 +1,37 @@
 """The last step of spectral clustering: from the rows of an embedding to k clusters."""
 
-from typing import Any
+from typing import Literal, Protocol, TypeAlias, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from graphspec.clustering.assign.kmeans import cluster_means, fill_empty_clusters, kmeans
 from graphspec.clustering.assign.lloyd import squared_norms
 from graphspec.graph.graph import Graph
-from graphspec.io.objects.convert import require_edges
-from graphspec.measures.cuts import node_masses, ratio
+from graphspec.measures.cuts import Objective, node_masses, ratio
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError, check_choice
 from graphspec.runtime.messages import Option, counted
 from graphspec.runtime.seeding import generator
 
+
+class Estimator(Protocol):
+    """A clustering estimator, such as one of scikit-learn's."""
+
+    def fit_predict(self, rows: Floats, /) -> ArrayLike:
+        """One label for each row."""
+
+
+StepName: TypeAlias = Literal["kmeans", "qr", "discretize", "sweep"]
+FinalStep: TypeAlias = StepName | Estimator
+ASSIGNMENTS: tuple[StepName, ...] = get_args(StepName)
 # The final steps that can make any number of clusters.
 ANY_K = ("kmeans", "qr", "discretize")
-ASSIGNMENTS = (*ANY_K, "sweep")
 # The rotation settles in a few steps on clear clusters, and only drifts after this many.
 _MAX_ROTATIONS = 30
 
 
-def check_assignment(assign: Any) -> None:
+def check_assignment(assign: object) -> None:
     """Refuse anything but the name of an assignment or an object with `fit_predict`."""
     if isinstance(assign, type) or not hasattr(assign, "fit_predict"):
         check_choice("assign", assign, ASSIGNMENTS)
@@ -31,14 +41,14 @@ def assign_rows(
     rows: Floats,
     k: int,
     *,
-    assign: Any = "kmeans",
+    assign: FinalStep = "kmeans",
     seed: int = 0,
     graph: Graph | None = None,
-    objective: str = "ncut",
+    objective: Objective = "ncut",
 ) -> Ints:
     """Split an embedding's rows into k non-empty clusters.
 
-    The sweep splits `graph` in two along the last column, where `objective` is lowest.
+    The sweep splits `graph` in two along the second column, where `objective` is lowest.
     """
     check_assignment(assign)
     if k == 1:
@@ -53,9 +63,11 @@ def assign_rows(
         return fill_empty_clusters(rows, discretize(rows[:, :k], seed), k)
     if k != 2 or graph is None:
         raise InputError(
-            Option("assign"), f"a sweep makes 2 clusters, not {k}", "pass k=2 or assign='kmeans'"
+            Option("assign"),
+            f"a sweep makes 2 clusters, not {k}",
+            ("pass ", Option("k", 2), " or ", Option("assign", "kmeans")),
         )
-    return sweep(graph, rows[:, -1], objective)
+    return sweep(graph, rows[:, 1], objective)
 
 
 def pivoted_qr(rows: Floats) -> Ints:
@@ -94,9 +106,9 @@ def discretize(rows: Floats, seed: int) -> Ints:
     return labels
 
 
-def sweep(graph: Graph, vector: Floats, objective: str) -> Ints:
+def sweep(graph: Graph, vector: Floats, objective: Objective) -> Ints:
     """Split the nodes at the threshold on `vector` that gives the lowest NCut or RatioCut."""
-    require_edges(graph, "assign")
+    graph.require_edges(Option("assign"))
     n, order = len(vector), np.argsort(vector, kind="stable")
     ranks = np.empty_like(order)
     ranks[order] = np.arange(n)
@@ -112,7 +124,7 @@ def sweep(graph: Graph, vector: Floats, objective: str) -> Ints:
     return (ranks > last).astype(np.int64)
 
 
-def _predicted_labels(model: Any, rows: Floats, k: int) -> Ints:
+def _predicted_labels(model: Estimator, rows: Floats, k: int) -> Ints:
     """The model's clusters. What it calls noise, -1, joins the cluster with the nearest mean."""
     predicted, name = np.asarray(model.fit_predict(rows.copy())), type(model).__name__
     if predicted.shape != (len(rows),):

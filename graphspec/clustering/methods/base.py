@@ -1,20 +1,45 @@
-"""One graph and one method: solve once, then embed or partition for any k."""
+"""What a method of spectral clustering consists of, and the steps that all methods share."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from graphspec.clustering.assign.rows import ANY_K, assign_rows
-from graphspec.clustering.methods.selection import SPLIT_COMPONENTS, Pieces, Selection
-from graphspec.clustering.settings import Options, method_named
+from graphspec.clustering.assign.rows import assign_rows
+from graphspec.clustering.gaps import Ranking
+from graphspec.clustering.settings import Settings
 from graphspec.graph.components import number_by_size
 from graphspec.graph.graph import Graph
 from graphspec.graph.partition import UNASSIGNED
-from graphspec.runtime.arrays import Floats, Ints
-from graphspec.spectral.spectrum import largest_eigenpairs
+from graphspec.linalg.problem import Eigenpairs
+from graphspec.measures.cuts import Objective
+from graphspec.runtime.arrays import Bools, Floats, Ints
+from graphspec.runtime.limits import require_memory
+from graphspec.runtime.messages import Note, Option, counted
+from graphspec.spectral.operator import Laplacian
+from graphspec.spectral.solver import DENSE_IS_AFFORDABLE, ROUGH_TOL, ComponentSolver
+from graphspec.spectral.spectra import Spectra, component_pairs, component_values
 
+# A component with under this share of the largest one's nodes is too small to be a group.
+SMALL_SHARE = 0.02
+# Only this many of the largest components are searched for inner clusters, unless k needs more.
+SPLIT_COMPONENTS = 256
 # Beyond this many cells, an embedding with a column for each component is not built unasked.
 _LARGEST_JOINT_EMBEDDING = 2**26
+
+
+@dataclass(frozen=True, eq=False)
+class Component:
+    """A connected component: its rows in the whole graph, and what the method made of it."""
+
+    rows: Ints
+    graph: Graph
+    solver: ComponentSolver
+    regularization: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,133 +50,237 @@ class Split:
     unrefined: Ints | None = None
 
 
-class Clusterer:
-    """Clusters the selected components of a graph; `k` is None if it is yet to be chosen."""
+class Method:
+    """Splits one graph into any number of clusters: embed, assign, refine.
 
-    def __init__(self, selection: Selection, options: Options, k: int | None) -> None:
-        self.selection, self.options = selection, options
-        # A textbook method whose partition is final owes the exact eigenvectors.
-        exact = options.method == "njw" or (options.textbook and not options.refine)
-        subspace = k is not None and not exact
-        self.method = method_named(options.method, selection.graph, subspace=subspace)
-        limit = None if k is not None and k > selection.count else SPLIT_COMPONENTS
-        self.pieces = Pieces(
-            selection, self.method, seed=options.seed, solver=options.solver, limit=limit
-        )
-        self._embedded: tuple[int, Floats, Floats] | None = None
-        self._refinement_wanted = options.refine and self.method.refines and not options.operator
-        self.refines = self._refinement_wanted and selection.graph.in_memory
+    A subclass fills in the steps up to `rank`, most of which see one component at a time. The
+    partition for a k depends on nothing but the graph, the settings and k.
 
-    def solve(self, k: int) -> None:
-        """Compute the eigenvectors for every partition of up to k clusters."""
-        if self.options.operator is None:
-            self.pieces.solve(k - self.selection.count)
+    Attributes:
+        laplacian: The Laplacian whose eigenvectors are used.
+        objective: The cut that a sweep or a refinement lowers.
+        refines: Whether the method has a refinement.
+        description, refinement, rule_description: The steps in words, for a report.
+    """
+
+    laplacian: Laplacian = "symmetric"
+    objective: Objective = "ncut"
+    refines: ClassVar[bool] = True
+    description = ""
+    refinement = ""
+    rule_description = ""
+
+    def __init__(self, spectra: Spectra, settings: Settings) -> None:
+        self.spectra, self.settings, self.graph = spectra, settings, spectra.graph
+        self._components: list[Component] = []
+        self._splits: dict[int, Split] = {}
+
+    # The steps that make a method.
+
+    @property
+    def keeps_small(self) -> bool:
+        """Whether small components are clustered too."""
+        return self.settings.keep_small
+
+    @property
+    def tol(self) -> float:
+        """The relative accuracy that the eigenvalues need."""
+        return ROUGH_TOL
+
+    def prepare(self, index: int, rows: Ints) -> Component:
+        """The component of that number, with the solver of the matrix to take of it."""
+        solver = self.spectra.solver(self.spectra.laplacian(self.laplacian), index)
+        return Component(rows, self.graph.subgraph(rows), solver)
+
+    def values(self, component: Component, k: int) -> Floats:
+        """The component's first k eigenvalues, from 0."""
+        return component_values(component.solver, k, self.tol)
+
+    def pairs(self, component: Component, k: int) -> Eigenpairs:
+        """The same with their vectors."""
+        return component_pairs(component.solver, k, self.tol)
+
+    def rows(self, component: Component, k: int) -> tuple[Floats, Floats]:
+        """For a split into k clusters: the eigenvalues used, and each node's coordinates."""
+        raise NotImplementedError
+
+    def refine(self, component: Component, labels: Ints) -> Ints:
+        """Improve a partition without emptying a cluster."""
+        raise NotImplementedError
+
+    def rank(self, k: int | None) -> Ranking:
+        """Rank the values of k. The spectrum reaches past a given k, so that its gap shows."""
+        raise NotImplementedError
+
+    # Which components are clustered.
+
+    @cached_property
+    def count(self) -> int:
+        """The number of components that are clustered: the largest ones."""
+        sizes = self.graph.components.sizes
+        return len(sizes) if self.keeps_small else int((sizes >= SMALL_SHARE * sizes[0]).sum())
+
+    @cached_property
+    def kept(self) -> Bools:
+        """The nodes of those components."""
+        return self.graph.components.labels < self.count
+
+    def able_to_make(self, k: int) -> Self:
+        """This method, or if k clusters need the nodes that it sets aside, one that keeps them."""
+        if k <= np.count_nonzero(self.kept):
+            return self
+        return type(self)(self.spectra, replace(self.settings, keep_small=True))
+
+    def components(self, cuts: int = 0) -> list[Component]:
+        """The components in which to look for `cuts` more clusters than there are components."""
+        found = self.graph.components
+        wanted = min(int(np.sum(found.sizes[: self.count] > 1)), self._searched(cuts))
+        for index in range(len(self._components), wanted):
+            self._components.append(self.prepare(index, found.rows(index)[0]))
+        return self._components[:wanted]
+
+    def smallest_values(self, cuts: int) -> tuple[Floats, Ints]:
+        """The `cuts` smallest eigenvalues after the components' zeros, and the owner of each."""
+        values = [self.values(one, 1 + cuts)[1:] for one in self.components(cuts) if cuts > 0]
+        owners = np.repeat(np.arange(len(values)), list(map(len, values)))
+        merged = np.concatenate([np.empty(0), *values])
+        order = np.argsort(merged, kind="stable")[:cuts]
+        return merged[order], owners[order]
+
+    def shares(self, k: int) -> list[tuple[Component, int]]:
+        """The components that are split, with one cluster for each of the k smallest values."""
+        cuts = k - self.count
+        components = self.components(cuts)
+        if len(components) == 1:
+            return [(components[0], 1 + cuts)]
+        extra = np.bincount(self.smallest_values(cuts)[1])
+        return [(components[index], 1 + int(extra[index])) for index in np.flatnonzero(extra)]
+
+    # The results.
+
+    def split(self, k: int) -> Split:
+        """The partition into k clusters, numbered by falling size."""
+        if k not in self._splits:
+            self._splits[k] = self._split(k)
+        return self._splits[k]
+
+    def can_split(self, k: int) -> bool:
+        """Whether the final step can make this k."""
+        settings = self.settings
+        return k <= self.count or settings.makes_any_k or (settings.assign, k) == ("sweep", 2)
+
+    @property
+    def shares_vectors(self) -> bool:
+        """Whether every smaller k can be split from the eigenvectors of a larger one."""
+        return self.tol >= ROUGH_TOL or self.graph.n_nodes <= DENSE_IS_AFFORDABLE
 
     def embedding(self, k: int) -> tuple[Floats, Floats]:
-        """The eigenvalues used for k clusters, and the coordinates of the selected nodes."""
-        if self._embedded is None or self._embedded[0] != k:
-            self._embedded = k, *self._embed(k)
-        return self._embedded[1:]
+        """The eigenvalues used for k clusters, and the coordinates of the clustered nodes.
+
+        A whole component has one column, and one that is split has columns of its own.
+        """
+        what = f"an embedding in {k:,} dimensions"
+        require_memory(8 * self.graph.n_nodes * k, what, "use a smaller k")
+        if k <= self.count:
+            nulls = self.spectra.pairs(self.spectra.normalized, k)
+            return nulls.values, nulls.vectors[self.kept]
+        shares, labels = self.shares(k), self.graph.components.labels
+        if self.count == 1:
+            return self.rows(*shares[0])
+        whole = np.setdiff1d(np.arange(self.count), [labels[one.rows[0]] for one, _ in shares])
+        values: list[Floats] = [np.zeros(len(whole))]
+        columns = [labels[:, None] == whole]
+        for component, share in shares:
+            used, rows = self.rows(component, share)
+            values.append(used)
+            columns.append(np.zeros((len(labels), len(used))))
+            columns[-1][component.rows] = rows
+        return np.concatenate(values), np.hstack(columns)[self.kept]
 
     def can_embed(self, k: int) -> bool:
         """Whether k clusters come from an embedding, and one that is cheap to keep."""
-        components = self.selection.count
-        return k > components and self.selection.graph.n_nodes * (components - 1) <= (
-            _LARGEST_JOINT_EMBEDDING
-        )
+        return k > self.count and self.kept.sum() * (self.count - 1) <= _LARGEST_JOINT_EMBEDDING
 
-    def can_split(self, k: int) -> bool:
-        """Whether the final step can make any k: a sweep makes 2, and an estimator its own."""
-        assign = self.options.assign
-        return k <= self.selection.count or assign in ANY_K or (assign, k) == ("sweep", 2)
+    def spread(self, values: NDArray[Any], fill: float) -> NDArray[Any]:
+        """Give each clustered node its row of `values`, and each other node `fill`."""
+        if len(values) == len(self.kept):
+            return values
+        spread = np.full((len(self.kept), *values.shape[1:]), fill, dtype=values.dtype)
+        spread[self.kept] = values
+        return spread
 
-    def split(self, k: int) -> Split:
-        """Partition into k clusters, numbered by falling size."""
-        selection = self.selection
-        if k <= selection.count:
-            return Split(self._finish(np.minimum(selection.labels, k - 1)))
-        if self._assigns_jointly(k):
-            rough = self._assign(self.embedding(k)[1], k, selection.graph)
-        else:
-            rough = self._assign_by_component(k)
-        if not self.refines:
-            return Split(self._finish(rough))
-        rough = self._unite_copies(rough)
-        return Split(self._finish(self._refine(rough)), self._finish(rough))
-
-    def notes(self, k: int) -> tuple[str, ...]:
-        """What a user should know about the partition into k clusters."""
-        notes, components = self.selection.notes, self.selection.count
-        if 1 < k < components:
-            notes += (
-                f"There are {components:,} components for {k:,} clusters, so the smallest "
-                f"{components - k + 1:,} share the last one.",
+    def notes(self, k: int | None = None) -> tuple[Note, ...]:
+        """What was set aside, and what a user should know about the partition into k clusters."""
+        notes = []
+        if left_out := self.graph.components.count - self.count:
+            text = (
+                f"Left {counted(int(np.sum(~self.kept)), 'node')} unassigned, in "
+                f"{counted(left_out, 'component')} under {SMALL_SHARE:.0%} of the "
+                "largest one's size"
             )
-        if self._refinement_wanted and not self.refines:
-            notes += ("Skipped the refinement, which needs the whole graph on one machine.",)
-        return notes
+            notes.append(Note(text, (Option("keep_small", True), " clusters them too")))
+        if k is not None and 1 < k < self.count:
+            text = f"There are {self.count:,} components for {k:,} clusters, so {self._sharing(k)}"
+            notes.append(Note(text))
+        if k is not None and self._wants_refinement and not self.graph.in_memory:
+            notes.append(Note("Skipped the refinement, which needs the whole graph on one machine"))
+        return tuple(notes)
 
-    def _assigns_jointly(self, k: int) -> bool:
-        """The textbooks and a caller's estimator see all rows at once, components or not."""
-        if self.options.operator is not None or not isinstance(self.options.assign, str):
-            return True
-        literal = self.options.textbook and not self.refines and self.can_embed(k)
-        return literal or self.selection.count == 1
+    def _split(self, k: int) -> Split:
+        if k <= self.count:
+            return Split(self._finished(np.minimum(self._whole_components(), k - 1)))
+        rough = self.graph.united(self._assigned(k))
+        if not (self._wants_refinement and self.graph.in_memory):
+            return Split(self._finished(rough))
+        return Split(self._finished(self._refined(rough, k)), self._finished(rough))
 
-    def _embed(self, k: int) -> tuple[Floats, Floats]:
-        options = self.options
-        if options.operator is None:
-            return self.pieces.embedding(k, literal=options.textbook)
-        pairs = largest_eigenpairs(
-            self.selection.graph,
-            k,
-            operator=options.operator,
-            seed=options.seed,
-            solver=options.solver,
-        )
-        return pairs.values, pairs.vectors
+    def _assigned(self, k: int) -> Ints:
+        """Assign each component's rows; a sweep or a caller's estimator sees all rows at once."""
+        if not self.settings.makes_any_k:
+            return self._assigned_jointly(k)
+        labels, used = self._whole_components(), self.count
+        for component, share in self.shares(k):
+            found = self._assign(self.rows(component, share)[1], share, component.graph)
+            labels[component.rows] = np.where(found == 0, labels[component.rows], used + found - 1)
+            used += share - 1
+        return labels
+
+    def _assigned_jointly(self, k: int) -> Ints:
+        found = self._assign(self.embedding(k)[1], k, self.graph.subgraph(self.kept))
+        return self.spread(found, UNASSIGNED)
 
     def _assign(self, rows: Floats, k: int, graph: Graph) -> Ints:
-        options = self.options
-        if options.assign == "sweep":
-            rows = rows[:, :k]
-        ratio = options.operator == "additive"
-        objective = "ratiocut" if ratio else self.method.objective
-        return assign_rows(
-            rows, k, assign=options.assign, seed=options.seed, graph=graph, objective=objective
-        )
+        assign, seed = self.settings.assign, self.settings.seed
+        return assign_rows(rows, k, assign=assign, seed=seed, graph=graph, objective=self.objective)
 
-    def _assign_by_component(self, k: int) -> Ints:
-        labels, used = self.selection.labels.copy(), self.selection.count
-        for rows, part, share in self.pieces.shares(k):
-            if share > 1:
-                found = self._assign(
-                    self.method.rows(part.graph, part.pairs, share), share, part.graph
-                )
-                labels[rows] = np.where(found == 0, labels[rows], used + found - 1)
-                used += share - 1
-        return labels
-
-    def _refine(self, labels: Ints) -> Ints:
+    def _refined(self, labels: Ints, k: int) -> Ints:
         """Refine inside each component that holds more than one cluster."""
-        if self.options.textbook:
-            # A cut is a sum over all components, and a cluster may pay better in another one.
-            return self.method.refine(self.selection.graph, labels, self.options.seed)
         labels = labels.copy()
-        for rows, part in self.pieces.solved:
-            present = np.flatnonzero(np.bincount(labels[rows]))
+        for component in self.components(k - self.count):
+            own = labels[component.rows]
+            present = np.flatnonzero(np.bincount(own))
             if len(present) > 1:
-                local = np.searchsorted(present, labels[rows])
-                labels[rows] = present[self.method.refine(part.graph, local, self.options.seed)]
+                labels[component.rows] = present[self.refine(component, present.searchsorted(own))]
         return labels
 
-    def _unite_copies(self, labels: Ints) -> Ints:
-        points = self.selection.graph.coordinates
-        if points is None:
-            return labels
-        from graphspec.points.copies import unite_copies
+    def _finished(self, labels: Ints) -> Ints:
+        return number_by_size(self.graph.united(labels))
 
-        return unite_copies(points, labels)
+    def _whole_components(self) -> Ints:
+        return np.where(self.kept, self.graph.components.labels, UNASSIGNED)
 
-    def _finish(self, labels: Ints) -> Ints:
-        return self.selection.spread(number_by_size(self._unite_copies(labels)), UNASSIGNED)
+    def _searched(self, cuts: int) -> int:
+        return max(SPLIT_COMPONENTS, cuts)
+
+    def _sharing(self, k: int) -> str:
+        return f"the smallest {self.count - k + 1:,} share the last one"
+
+    @property
+    def _wants_refinement(self) -> bool:
+        return self.refines and self.settings.refine
+
+
+def unit_rows(rows: Floats) -> Floats:
+    """Scale each row to length 1; a row of zeros stays."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    return rows * (1 / np.where(lengths > 0, lengths, 1))[:, None]

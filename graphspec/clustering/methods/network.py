@@ -1,19 +1,27 @@
 """The `auto` method for networks. docs/methods.md explains each step and what it is worth."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
-from graphspec.clustering.gaps import WIDE_GAP, Ranking, rank_above_noise, stands_out
-from graphspec.clustering.methods.textbook import MOST_VALUES, Method, Part, unit_rows
+from graphspec.clustering.gaps import (
+    MOST_VALUES,
+    WIDE_GAP,
+    GapOrder,
+    rank_above_noise,
+    rank_widest,
+    stands_out,
+)
+from graphspec.clustering.methods.auto import Auto
+from graphspec.clustering.methods.base import Component, unit_rows
 from graphspec.clustering.refine.beliefs import move_by_belief
 from graphspec.graph.graph import Graph
 from graphspec.linalg.blocks import over_chunks
-from graphspec.linalg.problem import Eigenpairs
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.spectral.noise import bulk_edge, estimate_counts
+from graphspec.spectral.operator import Operator
+from graphspec.spectral.solver import RUNGS, Ladder
+from graphspec.spectral.spectra import component_pairs, component_values
 
 # τ as a share of the mean degree: enough to silence dangling trees, too little to blur the rest.
 REGULARIZATION = 0.1
@@ -32,10 +40,9 @@ _CLEAR_SHARE = 2 / 3
 _LARGE_GRAPH = 30_000
 
 
-class NetworkAuto(Method):
+class NetworkAuto(Auto):
     """Finds communities rather than the cheapest cuts, which mostly trim a network's fringe."""
 
-    tol = 1e-2
     description = (
         "Each weight w, if any, was replaced by log(1 + w / typical weight), and "
         f"{REGULARIZATION:g} times the mean degree was added to every degree, unless the network "
@@ -54,94 +61,101 @@ class NetworkAuto(Method):
         "by how far the eigenvalues before it lie from those of a random graph."
     )
 
-    def __init__(self, *, subspace: bool = False) -> None:
-        super().__init__(subspace=subspace)
-        self._is_small_world = cache(is_small_world)
+    def prepare(self, index: int, rows: Ints) -> Component:
+        graph = tamed(self.graph.subgraph(rows))
+        if is_small_world(graph):
+            tau = REGULARIZATION * float(graph.degrees.mean())
+            # Rough vectors cluster as well, but they let the seed decide a few nodes.
+            ladder = Ladder(RUNGS[1:], 0.05 if graph.n_edges > _LARGE_GRAPH else 0.005)
+            solver = self.spectra.solver(Operator.normalized(graph, tau), ladder=ladder)
+            return Component(rows, graph, solver, tau)
+        # On a mesh, τ would trap each eigenvector on a patch of high degrees.
+        if graph.weighted:
+            return Component(rows, graph, self.spectra.solver(Operator.normalized(graph)))
+        return Component(rows, graph, self.spectra.solver(self.spectra.normalized, index))
 
-    def prepare(self, graph: Graph) -> Graph:
-        """Tame heavy-tailed weights, and scale them to a mean of 1."""
-        if not graph.weighted:
-            return graph
-        entries_a_node = 2 * graph.n_edges / graph.n_nodes
-        # Unlike the mean weight, this is not set by a few huge edges, nor like the median weight
-        # by a mass of negligible ones.
-        typical = np.median(graph.degrees) / entries_a_node
-        tamed = graph.reweighted(lambda weights: np.log1p(weights / typical))
-        mean = tamed.degrees.mean() / entries_a_node
-        return tamed.reweighted(lambda weights: weights / mean)
+    def values(self, component: Component, k: int) -> Floats:
+        return _from_zero(component_values(component.solver, k, component.solver.ladder.tol))
 
-    def regularization(self, graph: Graph) -> float:
-        """0 on a mesh, where τ would trap each eigenvector on a patch of high degrees."""
-        return REGULARIZATION * float(graph.degrees.mean()) * self._is_small_world(graph)
+    def ranked(self, count: int) -> Floats:
+        nonzero = [self._accurate(one, count)[1:] for one in self.components()]
+        return np.append(np.zeros(self.count), np.sort(np.concatenate([[], *nonzero]))[:count])
 
-    def pairs_needed(self, graph: Graph, k: int) -> int:
-        if not self._is_small_world(graph):
-            # A mesh's later eigenvectors are ripples, which would only break its clusters up.
-            return k
-        return max(k + 1, min(1 + VECTORS_A_CUT * (k - 1), ENOUGH_VECTORS))
-
-    def subspace_tol(self, graph: Graph) -> float:
-        """Rough vectors cluster as well, but they let the seed decide a few nodes."""
-        return 0.05 if graph.n_edges > _LARGE_GRAPH else 0.005
-
-    def solve(self, graph: Graph, count: int, *, seed: int, solver: str) -> Eigenpairs:
-        """The regularised eigenpairs, with 1 - λ rescaled so that the first λ is 0."""
-        pairs = super().solve(graph, count, seed=seed, solver=solver)
-        return replace(pairs, values=1 - (1 - pairs.values) / (1 - pairs.values[0]))
-
-    def rows(self, graph: Graph, pairs: Eigenpairs, k: int) -> Floats:
-        values = pairs.values[: self.pairs_needed(graph, k)]
+    def rows(self, component: Component, k: int) -> tuple[Floats, Floats]:
+        # A mesh's later eigenvectors are ripples, which would only break its clusters up.
+        count = k
+        if component.regularization:
+            count = max(k + 1, min(1 + VECTORS_A_CUT * (k - 1), ENOUGH_VECTORS))
+        pairs = component_pairs(component.solver, count, component.solver.ladder.tol)
+        values = _from_zero(pairs.values)
         gaps = np.diff(values)
         if k < len(gaps) and gaps[k - 1] >= WIDE_GAP and stands_out(gaps, k - 1):
             values = values[:k]
         strengths = np.maximum(1 - values, 0) ** WALK_STEPS
-        return _smoothed(graph, pairs.vectors[:, : len(values)] * strengths)
+        return values, _smoothed(component.graph, pairs.vectors[:, : len(values)] * strengths)
 
-    def refine(self, graph: Graph, labels: Ints, seed: int) -> Ints:
-        return move_by_belief(graph, labels)
+    def refine(self, component: Component, labels: Ints) -> Ints:
+        return move_by_belief(component.graph, labels)
 
-    def rank(self, parts: Sequence[Part], values: Floats, components: int) -> Ranking:
-        if len(values) == components:
-            return super().rank(parts, values, components)
-        edges = [bulk_edge(part.graph, self._scale(part)) for part in parts]
-        nonzero = [part.pairs.values[1:] for part in parts]
-        order = np.argsort(np.concatenate(nonzero), kind="stable")[: len(values) - components]
-        excess = np.repeat(edges, list(map(len, nonzero)))[order] - values[components:]
-        sizes = np.array([part.graph.n_nodes for part in parts])
-        return rank_above_noise(
-            values,
-            excess,
-            sizes,
-            edges[0],
-            plain=not any(self.regularization(part.graph) for part in parts),
-        )
+    def order_gaps(self, values: Floats) -> GapOrder:
+        components, count = self.components(), len(values) - self.count
+        if count == 0:
+            return rank_widest(values, self.count)
+        edges = [bulk_edge(one.graph, self._scale(one)) for one in components]
+        nonzero = [self._accurate(one, count)[1:] for one in components]
+        order = np.argsort(np.concatenate(nonzero), kind="stable")[:count]
+        excess = np.repeat(edges, list(map(len, nonzero)))[order] - values[self.count :]
+        sizes = np.array([len(one.rows) for one in components])
+        plain = not any(one.regularization for one in components)
+        return rank_above_noise(values, excess, sizes, edges[0], plain=plain)
 
-    def accuracy(self, parts: Sequence[Part], largest: float) -> float:
+    def accuracy(self, largest: float) -> float:
         # The solver's tolerance is relative to the values before they were shifted to start at 0.
-        shifted = any(self.regularization(part.graph) for part in parts)
-        return super().accuracy(parts, largest + REGULARIZATION * shifted)
+        shifted = any(one.regularization for one in self.components())
+        return super().accuracy(largest + REGULARIZATION * shifted)
 
-    def values_worth_computing(self, parts: Sequence[Part], seed: int) -> int:
+    def values_worth_computing(self, count: int) -> int:
         """A mesh or a large real network has thousands of eigenvalues before the noise."""
         counts, room = np.zeros(2), 0.0
-        for part in parts:
-            scale = self._scale(part)
-            edge = bulk_edge(part.graph, scale)
-            limits = np.array([(part.pairs.values[-1] + edge) / 2, edge])
-            room = max(room, edge - part.pairs.values[-1])
-            counts += estimate_counts(part.graph, scale, limits, seed)
+        for component in self.components():
+            scale, last = self._scale(component), self._accurate(component, count)[-1]
+            edge = bulk_edge(component.graph, scale)
+            limits = np.array([(last + edge) / 2, edge])
+            room = max(room, edge - last)
+            counts += estimate_counts(component.graph, scale, limits, self.settings.seed)
         well_clear, signals = counts
         if room >= WIDE_GAP and _CLEAR_SHARE * signals <= well_clear <= MOST_VALUES:
             return MOST_VALUES
         # The estimate is rough, and small groups lie nearer to the noise.
         return min(int(4 * well_clear), MOST_VALUES // 2) if well_clear <= _FEW_SIGNALS else 0
 
-    def _scale(self, part: Part) -> Floats:
-        """The s for which `solve` gave the eigenvalues of I - diag(s) W diag(s)."""
-        graph = part.graph
-        scale = 1 / np.sqrt(graph.degrees + self.regularization(graph))
-        first = part.pairs.vectors[:, :1] * scale[:, None]
-        return scale / np.sqrt(np.sum(first * graph.neighbor_sum(first)))
+    def _accurate(self, component: Component, count: int) -> Floats:
+        """A 0 and at least `count` more values, accurate enough to rank their gaps."""
+        count = next((rung for rung in RUNGS[1:] if rung > count), count + 1)
+        return _from_zero(component_values(component.solver, count, self.tol))
+
+    def _scale(self, component: Component) -> Floats:
+        """The s for which the values are the eigenvalues of I - diag(s) W diag(s)."""
+        first = component_values(component.solver, RUNGS[1], self.tol)[0]
+        return 1 / np.sqrt((component.graph.degrees + component.regularization) * (1 - first))
+
+
+def tamed(graph: Graph) -> Graph:
+    """The graph with heavy-tailed weights tamed, and scaled to a mean of 1."""
+    if not graph.weighted:
+        return graph
+    entries_a_node = 2 * graph.n_edges / graph.n_nodes
+    # Unlike the mean weight, this is not set by a few huge edges, nor like the median weight
+    # by a mass of negligible ones.
+    typical = np.median(graph.degrees) / entries_a_node
+    logarithms = graph.reweighted(lambda weights: np.log1p(weights / typical))
+    mean = logarithms.degrees.mean() / entries_a_node
+    return logarithms.reweighted(lambda weights: weights / mean)
+
+
+def _from_zero(values: Floats) -> Floats:
+    """Regularised eigenvalues, with 1 - λ rescaled so that the first λ is 0."""
+    return 1 - (1 - values) / (1 - values[0])
 
 
 def is_small_world(graph: Graph) -> bool:

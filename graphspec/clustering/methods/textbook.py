@@ -1,134 +1,79 @@
-"""What a clustering method consists of, and the three textbook methods."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""The classical methods, and the same steps on a similarity operator."""
 
 import numpy as np
 
-from graphspec.clustering.gaps import Ranking, rank_widest
+from graphspec.clustering.methods.base import Component, Method, unit_rows
 from graphspec.clustering.refine.lower_cut import lower_cut
-from graphspec.graph.graph import Graph
-from graphspec.linalg.problem import Eigenpairs
+from graphspec.clustering.settings import Settings
 from graphspec.runtime.arrays import Floats, Ints
-from graphspec.spectral.spectra import smallest_eigenpairs
-
-METHODS = ("auto", "ncut", "ratiocut", "njw")
-
-# A search for k widens by itself up to this many eigenvalues; `max_k` takes it further.
-MOST_VALUES = 320
-# LAPACK leaves residuals below this in a normalised Laplacian.
-_ROUNDING = 1e-12
+from graphspec.spectral.solver import DEFAULT_TOL, ROUGH_TOL
+from graphspec.spectral.spectra import Spectra
+from graphspec.spectral.spectrum import OPERATOR_TITLES, similarity_pairs
 
 
-@dataclass(frozen=True, eq=False)
-class Part:
-    """One connected component, as a method prepared it, with its first eigenpairs."""
+class Textbook(Method):
+    """Clusters every node by the first k eigenvectors of a plain Laplacian."""
 
-    graph: Graph
-    pairs: Eigenpairs
-
-
-class Method:
-    """The steps of spectral clustering. All but `rank` see one connected component at a time.
-
-    Attributes:
-        laplacian: The Laplacian whose eigenvectors are used.
-        values_name: What to call the eigenvalues.
-        objective: The cut that a sweep minimises.
-        tol: The relative accuracy that the eigenvalues need.
-        subspace: Whether only the span of the eigenvectors matters, as when no gap is ranked.
-        refines: Whether the method has a refinement.
-        description, refinement, rule_description: The steps in words, for a report.
-    """
-
-    laplacian = "symmetric"
-    values_name = "Eigenvalue of L_sym"
-    objective = "ncut"
-    tol = 1e-4
-    refines = True
-    description = ""
     refinement = (
         "Groups of nodes were then moved between the clusters, on ever finer copies of the graph, "
         "for as long as that lowered the cut."
     )
-    rule_description = "k was placed at the widest gap between consecutive eigenvalues."
 
-    def __init__(self, *, subspace: bool = False) -> None:
-        self.subspace = subspace
+    @property
+    def keeps_small(self) -> bool:
+        return True
 
-    def prepare(self, graph: Graph) -> Graph:
-        """The graph that the other steps work on."""
-        return graph
+    @property
+    def tol(self) -> float:
+        """A partition that is final owes the exact eigenvectors."""
+        return ROUGH_TOL if self._wants_refinement else DEFAULT_TOL
 
-    def regularization(self, graph: Graph) -> float:
-        """The τ that is added to every degree."""
-        return 0.0
+    def rows(self, component: Component, k: int) -> tuple[Floats, Floats]:
+        pairs = self.pairs(component, k)
+        return pairs.values, self._scaled(pairs.vectors, component.rows)
 
-    def pairs_needed(self, graph: Graph, k: int) -> int:
-        """How many eigenpairs a split into k clusters takes."""
-        return k
+    def embedding(self, k: int) -> tuple[Floats, Floats]:
+        """The k smallest eigenpairs of the whole Laplacian, components or not."""
+        operator = self.spectra.laplacian(self.laplacian)
+        pairs = self.spectra.pairs(operator, k, tol=self.tol, repeatable=True)
+        return pairs.values, self._scaled(pairs.vectors, np.arange(self.graph.n_nodes))
 
-    def subspace_tol(self, graph: Graph) -> float:
-        """The accuracy that is enough where only the span of the eigenvectors matters."""
-        return 1e-2
+    def _scaled(self, vectors: Floats, rows: Ints) -> Floats:
+        """The coordinates of the nodes `rows`, from their entries of the unit eigenvectors."""
+        return vectors
 
-    def solve(self, graph: Graph, count: int, *, seed: int, solver: str) -> Eigenpairs:
-        """The `count` smallest eigenpairs, the first with the value 0."""
-        return smallest_eigenpairs(
-            graph,
-            count,
-            laplacian=self.laplacian,
-            regularization=self.regularization(graph),
-            tol=self.subspace_tol(graph) if self.subspace else self.tol,
-            subspace=self.subspace,
-            seed=seed,
-            solver=solver,
-        )
+    def _assigned(self, k: int) -> Ints:
+        """Unrefined, the method is carried out to the letter: on all rows at once."""
+        if not (self._wants_refinement and self.graph.in_memory) and self.can_embed(k):
+            return self._assigned_jointly(k)
+        return super()._assigned(k)
 
-    def rows(self, graph: Graph, pairs: Eigenpairs, k: int) -> Floats:
-        """The coordinates of each node for a split into k clusters."""
-        return pairs.vectors[:, :k]
+    def _refined(self, labels: Ints, k: int) -> Ints:
+        """A cut is a sum over all components, and a cluster may pay better in another one."""
+        return lower_cut(self.graph, labels, objective=self.objective, seed=self.settings.seed)
 
-    def refine(self, graph: Graph, labels: Ints, seed: int) -> Ints:
-        """Improve a partition without emptying a cluster."""
-        return lower_cut(graph, labels, objective=self.objective, seed=seed)
-
-    def ranked(self, values: Floats) -> Floats:
-        """The eigenvalues on the scale on which their gaps are compared."""
-        return values
-
-    def accuracy(self, parts: Sequence[Part], largest: float) -> float:
-        """The error that ranked values up to `largest` may have; 0 if it is mere rounding."""
-        exact = all(part.pairs.residuals.max() < _ROUNDING for part in parts)
-        return 0.0 if exact else self.tol * largest
-
-    def values_worth_computing(self, parts: Sequence[Part], seed: int) -> int:
-        """How far to follow structure that goes on past these eigenvalues, unless told."""
-        return MOST_VALUES
-
-    def rank(self, parts: Sequence[Part], values: Floats, components: int) -> Ranking:
-        """Rank the gaps of `values`: a 0 for each component, then the parts' other values."""
-        return rank_widest(values, components)
+    def _searched(self, cuts: int) -> int:
+        return self.count
 
 
-class ShiMalik(Method):
+class ShiMalik(Textbook):
     """The relaxation of NCut: L u = λ D u."""
 
-    laplacian = "random-walk"
-    values_name = "Eigenvalue of L_rw"
     description = "The coordinates were the first k solutions of L u = λ D u (Shi and Malik)."
 
+    def _scaled(self, vectors: Floats, rows: Ints) -> Floats:
+        return vectors * self.spectra.normalized.scale[rows, None]
 
-class RatioCut(Method):
+
+class RatioCut(Textbook):
     """The relaxation of RatioCut: the eigenvectors of L = D - W."""
 
     laplacian = "unnormalized"
-    values_name = "Eigenvalue of L"
     objective = "ratiocut"
     description = "The coordinates were the first k eigenvectors of L = D - W."
 
 
-class NgJordanWeiss(Method):
+class NgJordanWeiss(Textbook):
     """The eigenvectors of L_sym, with each row scaled to length 1."""
 
     refines = False
@@ -137,14 +82,32 @@ class NgJordanWeiss(Method):
         "each row scaled to length 1 (Ng, Jordan and Weiss)."
     )
 
-    def rows(self, graph: Graph, pairs: Eigenpairs, k: int) -> Floats:
-        return unit_rows(pairs.vectors[:, :k])
+    def _scaled(self, vectors: Floats, rows: Ints) -> Floats:
+        return unit_rows(vectors)
 
 
-TEXTBOOK: dict[str, type[Method]] = {"ncut": ShiMalik, "ratiocut": RatioCut, "njw": NgJordanWeiss}
+class OnOperator(Textbook):
+    """The eigenvectors of a similarity operator's k largest eigenvalues, unscaled."""
+
+    refines = False
+
+    def __init__(self, spectra: Spectra, settings: Settings) -> None:
+        super().__init__(spectra, settings)
+        assert settings.operator is not None
+        self._name = settings.operator
+        if self._name == "additive":
+            self.laplacian, self.objective = "unnormalized", "ratiocut"
+        title = OPERATOR_TITLES[self._name]
+        self.description = (
+            f"The coordinates were the k leading eigenvectors of the {title[0].lower()}{title[1:]}."
+        )
+
+    def embedding(self, k: int) -> tuple[Floats, Floats]:
+        pairs = similarity_pairs(self.spectra, k, self._name, self.tol, repeatable=True)
+        return pairs.values, pairs.vectors
+
+    def _assigned(self, k: int) -> Ints:
+        return self._assigned_jointly(k)
 
 
-def unit_rows(rows: Floats) -> Floats:
-    """Scale each row to length 1; a row of zeros stays."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    return rows * (1 / np.where(lengths > 0, lengths, 1))[:, None]
+TEXTBOOK: dict[str, type[Textbook]] = {"ncut": ShiMalik, "ratiocut": RatioCut, "njw": NgJordanWeiss}

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from graphspec.clustering.refine.coarsening import Level
+from graphspec.clustering.refine.coarsening import CoarseGraph
 from graphspec.graph.graph import Graph
 from graphspec.measures.cuts import cluster_cuts
 from graphspec.runtime.arrays import Bools, Floats, Ints
@@ -37,7 +37,7 @@ def move_by_belief(graph: Graph, labels: Ints) -> Ints:
     clusters = cluster_cuts(graph, labels)
     total = float(clusters.volumes.sum())
     shares, crossing = clusters.volumes / total, float(clusters.cuts.sum()) / total
-    edges = Level.from_graph(graph, "ncut").edges
+    edges = CoarseGraph.from_graph(graph, "ncut").edges
     first = labels.astype(np.int32)
     choices = first.copy(), first, first.copy()
     nodes = np.zeros(len(labels)), graph.degrees

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphspec.graph.graph import Graph
-from graphspec.measures.cuts import cluster_sums, node_masses
+from graphspec.measures.cuts import Objective, cluster_sums, node_masses
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.kernels import kernel
 
@@ -14,7 +14,7 @@ _STALLED = 0.9
 
 
 @dataclass(frozen=True)
-class Level:
+class CoarseGraph:
     """A graph in CSR form without self-loops. A cluster's term is its cut over its mass."""
 
     indptr: Ints
@@ -24,7 +24,7 @@ class Level:
     masses: Floats
 
     @classmethod
-    def from_graph(cls, graph: Graph, objective: str) -> "Level":
+    def from_graph(cls, graph: Graph, objective: Objective) -> "CoarseGraph":
         """Return the finest level, on the one set of types that the kernels are compiled for."""
         matrix = graph.adjacency
         return cls(
@@ -46,7 +46,7 @@ class Level:
         _sum_outward(*self.edges, labels, outward)
         return outward
 
-    def contract(self, groups: Ints) -> "Level":
+    def contract(self, groups: Ints) -> "CoarseGraph":
         """Merge each group into one node. Any union of groups keeps its cut and its mass."""
         count = int(groups.max()) + 1
         indptr, degrees = np.zeros(count + 1, dtype=np.int64), np.zeros(count)
@@ -54,27 +54,29 @@ class Level:
         first, following, slots = np.full(count, -1), np.empty_like(groups), np.full(count, -1)
         _contract(*self.edges, groups, first, following, slots, indptr, indices, weights, degrees)
         used = slice(indptr[-1])
-        return Level(
+        return CoarseGraph(
             indptr, indices[used], weights[used], degrees, cluster_sums(groups, self.masses)
         )
 
 
-def coarsen(level: Level, blocks: Ints, rng: np.random.Generator) -> tuple[list[Level], list[Ints]]:
-    """Group nodes within their blocks, over and over, until each block is about one node.
+def coarsen(
+    level: CoarseGraph, regions: Ints, rng: np.random.Generator
+) -> tuple[list[CoarseGraph], list[Ints]]:
+    """Group nodes within their regions, over and over, until each region is about one node.
 
     Returns the levels, finest first, and for each but the last its nodes' groups in the next.
     """
     levels = [level]
     groupings: list[Ints] = []
     while True:
-        n = len(blocks)
+        n = len(regions)
         groups = np.full(n, -1)
         # Light nodes choose first, so that a dangling group closes before the core absorbs it.
         order = np.argsort(level.degrees * rng.uniform(0.5, 1.5, n))
-        count = _group(*level.edges, level.masses, blocks, order, groups, np.zeros(n))
+        count = _group(*level.edges, level.masses, regions, order, groups, np.zeros(n))
         if count > _STALLED * n:
             return levels, groupings
-        level, blocks = level.contract(groups), lift(blocks, groups)
+        level, regions = level.contract(groups), lift(regions, groups)
         levels.append(level)
         groupings.append(groups)
 
@@ -103,12 +105,12 @@ def _group(
     indices: Ints,
     weights: Floats,
     masses: Floats,
-    blocks: Ints,
+    regions: Ints,
     order: Ints,
     groups: Ints,
     group_masses: Floats,
 ) -> int:
-    """Join each free node to the neighbour in its block with the largest w/m_u + w/m_v.
+    """Join each free node to the neighbour in its region with the largest w/m_u + w/m_v.
 
     A neighbour that is already in a group counts with that group's mass. Joining it is allowed,
     because pairs alone would shrink a star by one leaf a level.
@@ -120,7 +122,7 @@ def _group(
         partner, best = node, 0.0
         for edge in range(indptr[node], indptr[node + 1]):
             other = indices[edge]
-            if blocks[other] == blocks[node]:
+            if regions[other] == regions[node]:
                 mass = masses[other] if groups[other] < 0 else group_masses[groups[other]]
                 rating = weights[edge] / masses[node] + weights[edge] / mass
                 if rating > best:

@@ -1,11 +1,10 @@
 """Multilevel refinement: lower a partition's NCut or RatioCut by moving whole groups of nodes."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from graphspec.clustering.refine.coarsening import Level, coarsen, lift
+from graphspec.clustering.refine.coarsening import CoarseGraph, coarsen, lift
 from graphspec.clustering.refine.moves import (
     merge_clusters,
     objective_value,
@@ -13,12 +12,13 @@ from graphspec.clustering.refine.moves import (
     split_off,
 )
 from graphspec.graph.graph import Graph
-from graphspec.graph.partition import as_partition
-from graphspec.io.objects.convert import as_graph, require_edges
-from graphspec.measures.cuts import OBJECTIVES, cluster_cuts
+from graphspec.graph.partition import PartitionLike, as_partition
+from graphspec.io.objects.convert import GraphLike, as_graph, require_edges
+from graphspec.measures.cuts import OBJECTIVES, Objective, cluster_cuts
 from graphspec.runtime.arrays import Ints
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import check_choice
+from graphspec.runtime.messages import Note
 from graphspec.runtime.progress import stage
 from graphspec.runtime.seeding import generator
 from graphspec.runtime.threads import using_threads
@@ -52,22 +52,33 @@ class Refinement(Displayable):
 
     labels: Ints = field(repr=False)
     k: int
-    objective: str
+    objective: Objective
     before: float
     after: float
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 def refine(
-    graph: Any,
-    partition: Any,
+    graph: GraphLike,
+    partition: PartitionLike,
     *,
-    objective: str = "ncut",
-    unassigned: Any = None,
+    objective: Objective = "ncut",
+    unassigned: object = None,
     seed: int = 0,
     threads: int | None = None,
 ) -> Refinement:
-    """Lower the NCut or RatioCut of any partition that ``score`` takes, keeping its k."""
+    """Lower the NCut or RatioCut of any partition that ``score`` takes, keeping its k.
+
+    Returns:
+        The new `labels`, with the objective `before` and `after`.
+
+    Raises:
+        InputError: If the partition does not match the graph's nodes.
+
+    >>> refined = refine(gs.load_dataset("karate"), "club")
+    >>> round(refined.before, 3), round(refined.after, 3)
+    (0.217, 0.191)
+    """
     check_choice("objective", objective, OBJECTIVES)
     require_edges(graph, "refine")
     with using_threads(threads):
@@ -86,25 +97,21 @@ def refine(
     return Refinement(labels, given.k, objective, before, after, (*graph.notes, *given.notes))
 
 
-def lower_cut(graph: Graph, labels: Ints, *, objective: str = "ncut", seed: int = 0) -> Ints:
+def lower_cut(graph: Graph, labels: Ints, *, objective: Objective = "ncut", seed: int = 0) -> Ints:
     """The best partition found from ``labels``, which number k non-empty clusters from 0.
 
-    It has k non-empty clusters too, and its objective is no higher. Identical points that share
+    It has k non-empty clusters too, and its objective is no higher. Twins that share
     a cluster move as one.
     """
-    level, labels = Level.from_graph(graph, objective), labels.astype(np.int64)
+    level, labels = CoarseGraph.from_graph(graph, objective), labels.astype(np.int64)
     rng = generator(seed)
-    if graph.coordinates is None:
+    if graph.twins is None:
         return _search(level, labels, rng)
-    from graphspec.points.copies import find_copies
-
-    groups = np.unique(
-        _overlay(find_copies(graph.coordinates).inverse, labels), return_inverse=True
-    )[1]
+    groups = np.unique(_overlay(graph.twins, labels), return_inverse=True)[1]
     return _search(level.contract(groups), lift(labels, groups), rng)[groups]
 
 
-def _search(level: Level, best: Ints, rng: np.random.Generator) -> Ints:
+def _search(level: CoarseGraph, best: Ints, rng: np.random.Generator) -> Ints:
     """Make rivals to the best partition, and let the better of each pair borrow from the other."""
     lowest = objective_value(level, best)
     if lowest == 0 or best.max() + 1 == len(best):
@@ -127,7 +134,7 @@ def _search(level: Level, best: Ints, rng: np.random.Generator) -> Ints:
     return best
 
 
-def _rival(level: Level, labels: Ints, rng: np.random.Generator, *, dissolve: bool) -> Ints:
+def _rival(level: CoarseGraph, labels: Ints, rng: np.random.Generator, *, dissolve: bool) -> Ints:
     """Split off new clusters at every scale, then merge back to k.
 
     With ``dissolve``, some clusters are merged first, so that their borders are drawn afresh.
@@ -143,9 +150,11 @@ def _rival(level: Level, labels: Ints, rng: np.random.Generator, *, dissolve: bo
     return shift_nodes(level, merge_clusters(level, labels, k))
 
 
-def _cycle(level: Level, labels: Ints, blocks: Ints, splits: int, rng: np.random.Generator) -> Ints:
-    """Coarsen within ``blocks``, then split and shift on each level on the way back."""
-    levels, groupings = coarsen(level, blocks, rng)
+def _cycle(
+    level: CoarseGraph, labels: Ints, regions: Ints, splits: int, rng: np.random.Generator
+) -> Ints:
+    """Coarsen within ``regions``, then split and shift on each level on the way back."""
+    levels, groupings = coarsen(level, regions, rng)
     for groups in groupings:
         labels = lift(labels, groups)
     while levels:

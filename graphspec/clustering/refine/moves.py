@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from graphspec.clustering.refine.coarsening import Level
+from graphspec.clustering.refine.coarsening import CoarseGraph
 from graphspec.measures.cuts import cluster_sums, ratio
 from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.kernels import kernel
@@ -14,13 +14,13 @@ _ROUNDING = 1e-12
 _MAX_SWEEPS = 12
 
 
-def objective_value(level: Level, labels: Ints) -> float:
+def objective_value(level: CoarseGraph, labels: Ints) -> float:
     """Return Σ cut(A) / mass(A)."""
     cuts = cluster_sums(labels, level.outward(labels))
     return float(ratio(cuts, cluster_sums(labels, level.masses)).sum())
 
 
-def shift_nodes(level: Level, labels: Ints) -> Ints:
+def shift_nodes(level: CoarseGraph, labels: Ints) -> Ints:
     """Move single nodes to a neighbour's cluster while that lowers the objective."""
     labels, outward = labels.copy(), level.outward(labels)
     cuts, masses = cluster_sums(labels, outward), cluster_sums(labels, level.masses)
@@ -35,7 +35,7 @@ def shift_nodes(level: Level, labels: Ints) -> Ints:
     return labels
 
 
-def split_off(level: Level, labels: Ints, count: int, rng: np.random.Generator) -> Ints:
+def split_off(level: CoarseGraph, labels: Ints, count: int, rng: np.random.Generator) -> Ints:
     """Make up to `count` nodes clusters of their own, where that raises the objective least."""
     outward = level.outward(labels)
     cuts = cluster_sums(labels, outward)[labels]
@@ -54,7 +54,7 @@ def split_off(level: Level, labels: Ints, count: int, rng: np.random.Generator) 
     return labels
 
 
-def merge_clusters(level: Level, labels: Ints, k: int) -> Ints:
+def merge_clusters(level: CoarseGraph, labels: Ints, k: int) -> Ints:
     """Merge the two clusters whose union lowers the objective most, until k are left."""
     clusters = level.contract(labels)
     count = len(clusters.masses)

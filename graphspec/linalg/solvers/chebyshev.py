@@ -85,17 +85,20 @@ def filtered_iteration(
     With `tighten`, a long solve stops once to look for the top of the spectrum below its bound.
     """
     operator, top = problem.operator, NORM_BOUND
-    block = problem.random_start(rng)
+    block = problem.first_block(rng)
     locked = as_block(problem.null_space, block.dtype)
     project_out(block, locked)
-    image = operator.product(block)
+    resumed = problem.start if problem.resumes else None
+    image = None if resumed else operator.product(block)
     # The mean eigenvalue lies above all that are wanted.
-    chosen = Filter(float(problem.diagonal.mean()), top, _FIRST_DEGREE)
+    chosen = Filter(float(problem.diagonal.mean()), top, 0 if resumed else _FIRST_DEGREE)
     # Only the first columns have values: any that are added later say nothing of the spectrum.
     values = np.full(block.shape[1], np.inf)
-    wanted, spent = problem.count, 0
+    wanted, spent = problem.count, resumed.products if resumed else 0
     while True:
-        block, before = chosen.apply(operator, block, image, locked), values
+        if image is not None:
+            block = chosen.apply(operator, block, image, locked)
+        before = values
         del image
         spent += chosen.degree
         advance(chosen.degree)
@@ -105,18 +108,15 @@ def filtered_iteration(
         if values[-1] > top:
             top = NORM_BOUND
         values = values[: len(before)]
-        locked_count = problem.count - wanted
-        allowed = problem.allowed_error(values, locked_count)
+        allowed = problem.allowed_error(values)
         excess = (_errors(values, residuals, chosen, before) / allowed)[:wanted]
         single = block.dtype == np.float32
         if single:
-            too_fine = (
-                problem.allowed_error(values - _FLOAT32_NOISE, locked_count)[:wanted]
-                < _FLOAT32_ERROR
-            )
+            too_fine = problem.allowed_error(values - _FLOAT32_NOISE)[:wanted] < _FLOAT32_ERROR
             excess = np.where(too_fine, np.maximum(excess, 2), excess)
-        if excess.max() <= 1 and problem.subspace and not locked_count:
-            return Eigenpairs(values[:wanted], block[:, :wanted], residuals[:wanted])
+        if excess.max() <= 1 and problem.draft and wanted == problem.count:
+            vectors, spare = np.hsplit(block, [wanted])
+            return Eigenpairs(values[:wanted], vectors, residuals[:wanted], spare, spent)
         if excess.max() <= 1:
             parts = [locked[:, problem.singular :], block]
             del block, image, locked
@@ -159,7 +159,7 @@ def _next_filter(
 ) -> Filter:
     """The filter that should finish the work, as far as the Ritz values can yet be trusted."""
     last_wanted = values[len(excess) - 1]
-    degree = min(spent * 3 // 2, _HIGHEST_DEGREE)
+    degree = min(max(spent, _FIRST_DEGREE) * 3 // 2, _HIGHEST_DEGREE)
     # Where an eigenvalue repeats beyond the block, the last Ritz value leaves no gap below it.
     cut = max(values[-1], last_wanted + (top - last_wanted) / degree**2)
     trial = Filter(min(cut, (values[-1] + top) / 2), top, degree)

@@ -52,7 +52,7 @@ def relax(operator: BlockOperator, right: Block, bottom: float, top: float, degr
 
 
 @dataclass(frozen=True, eq=False)
-class Level:
+class Grid:
     """A matrix with unit diagonal, and the way to the next coarser one.
 
     Attributes:
@@ -68,7 +68,7 @@ class Level:
     top: float
     interpolate: SparseOperator | None = None
     restrict: SparseOperator | None = None
-    coarser: Level | None = None
+    coarser: Grid | None = None
     inverse: Floats | None = None
 
     def cycle(self, right: Block) -> Block:
@@ -88,16 +88,16 @@ class Level:
 
 def hierarchy(
     operator: SparseOperator, smooth: Floats, masses: Floats, singular: bool, top: float = 2.0
-) -> Level:
+) -> Grid:
     """The levels below a matrix with unit diagonal, whose eigenvalues are at most `top`."""
     matrix, size = operator.matrix, len(smooth)
     if size <= _COARSEST:
-        return Level(operator, smooth, masses, top, inverse=_inverse(matrix, smooth, singular))
+        return Grid(operator, smooth, masses, top, inverse=_inverse(matrix, smooth, singular))
     smooth = np.maximum(smooth, _FAINTEST * smooth.max())
     groups = aggregate(matrix, smooth)
     count = int(groups.max()) + 1
     if count == 1 or count > _LEAST_SHRINKAGE * size:
-        return Level(operator, smooth, masses, top)
+        return Grid(operator, smooth, masses, top)
     starts = np.arange(size + 1, dtype=groups.dtype)
     interpolate = sparse.csr_array((smooth, groups, starts), shape=(size, count))
     image = matrix @ interpolate
@@ -120,7 +120,7 @@ def hierarchy(
     bound = max(float((abs(coarse) @ roots / roots).max()), 1.0)
     coarser = hierarchy(SparseOperator(coarse), roots, coarse_masses, singular, bound)
     transfers = SparseOperator(interpolate), SparseOperator(restrict)
-    return Level(operator, smooth, masses, top, *transfers, coarser)
+    return Grid(operator, smooth, masses, top, *transfers, coarser)
 
 
 def _row_lengths(matrix: sparse.csr_array) -> Floats:

@@ -19,7 +19,7 @@ def power_iteration(problem: Problem, rng: np.random.Generator, advance: Advance
     """
     operator = problem.operator
     block, null_space = (
-        as_block(problem.random_start(rng), np.float64),
+        as_block(problem.first_block(rng), np.float64),
         as_block(problem.null_space, np.float64),
     )
     for _ in range(_MOST_ROUNDS):

@@ -1,6 +1,8 @@
 """LOBPCG with each of our approximate inverses."""
 
+from copy import copy
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +11,7 @@ from graphspec.linalg.blocks import Block, as_block, empty_block, random_block, 
 from graphspec.linalg.operator import SparseOperator
 from graphspec.linalg.problem import RESOLUTION, Eigenpairs, Problem, Stalled
 from graphspec.linalg.solvers.lobpcg import Preconditioner, lobpcg
-from graphspec.linalg.solvers.multigrid import Level, hierarchy, scaled
+from graphspec.linalg.solvers.multigrid import Grid, hierarchy, scaled
 from graphspec.linalg.solvers.ritz import final_pairs
 from graphspec.runtime.arrays import Floats
 from graphspec.runtime.progress import Advance
@@ -25,6 +27,9 @@ _RANDOM_SHARE = 0.03
 # The share of a tolerance by which float32 may have overstated it.
 _LENIENCE = 1.2
 
+# A matrix that is solved again keeps its coarse levels.
+_hierarchies: WeakKeyDictionary[SparseOperator, Grid] = WeakKeyDictionary()
+
 
 def by_multigrid(
     problem: Problem,
@@ -35,14 +40,9 @@ def by_multigrid(
     nested: bool,
 ) -> Eigenpairs:
     """Solve; if `nested`, starting from the vectors of coarser and coarser graphs."""
-    masses = 1 / np.maximum(problem.diagonal, RESOLUTION)
-    if problem.diagonal.min() < RESOLUTION:
-        # A row that float64 cannot tell from zero would make the inverse overflow.
-        raised = sparse.diags_array(np.maximum(RESOLUTION - problem.diagonal, 0))
-        operator = SparseOperator(operator.matrix + raised)
-    if masses.max() > 1:
-        operator = SparseOperator(scaled(operator.matrix, np.sqrt(masses)))
-    level = hierarchy(operator, problem.smooth / np.sqrt(masses), masses, problem.singular)
+    if operator not in _hierarchies:
+        _hierarchies[operator] = _hierarchy(problem, operator)
+    level = _hierarchies[operator]
     values, block = _solve_level(problem, level, rng, advance, nested=nested)
     pairs = final_pairs(problem, [block], rng)
     granted = problem.allowed_error(values)[: problem.count]
@@ -54,6 +54,19 @@ def by_multigrid(
         _, block = lobpcg(problem, as_block(block, np.float64), _inverse(level), rng, advance)
         pairs = final_pairs(problem, [block], rng)
     return pairs
+
+
+def _hierarchy(problem: Problem, operator: SparseOperator) -> Grid:
+    # The levels must not hold the key that they are kept under.
+    operator = copy(operator)
+    masses = 1 / np.maximum(problem.diagonal, RESOLUTION)
+    if problem.diagonal.min() < RESOLUTION:
+        # A row that float64 cannot tell from zero would make the inverse overflow.
+        raised = sparse.diags_array(np.maximum(RESOLUTION - problem.diagonal, 0))
+        operator = SparseOperator(operator.matrix + raised)
+    if masses.max() > 1:
+        operator = SparseOperator(scaled(operator.matrix, np.sqrt(masses)))
+    return hierarchy(operator, problem.smooth / np.sqrt(masses), masses, problem.singular)
 
 
 def by_factorization(
@@ -79,15 +92,15 @@ def by_factorization(
 
 
 def _solve_level(
-    problem: Problem, level: Level, rng: np.random.Generator, advance: Advance, *, nested: bool
+    problem: Problem, level: Grid, rng: np.random.Generator, advance: Advance, *, nested: bool
 ) -> tuple[Floats, Block]:
-    block = _coarse_start(problem, level, rng) if nested else None
-    if block is None:
-        block = problem.random_start(rng)
+    has_enough = problem.start is not None and len(problem.start.values) >= problem.count
+    block = _coarse_start(problem, level, rng) if nested and not has_enough else None
+    block = problem.first_block(rng) if block is None else problem.with_known(block)
     return lobpcg(problem, block, _inverse(level), rng, advance)
 
 
-def _coarse_start(problem: Problem, level: Level, rng: np.random.Generator) -> Block | None:
+def _coarse_start(problem: Problem, level: Grid, rng: np.random.Generator) -> Block | None:
     coarser = level.coarser
     if not (coarser and level.interpolate) or len(coarser.masses) < _ROWS_A_VECTOR * problem.width:
         return None
@@ -99,6 +112,7 @@ def _coarse_start(problem: Problem, level: Level, rng: np.random.Generator) -> B
         diagonal=1 / coarser.masses,
         smooth=smooth / np.linalg.norm(smooth),
         tol=_COARSE_TOL,
+        start=None,
     )
     try:
         values, block = _solve_level(coarse, coarser, rng, lambda steps: None, nested=True)
@@ -112,7 +126,7 @@ def _coarse_start(problem: Problem, level: Level, rng: np.random.Generator) -> B
     return block
 
 
-def _inverse(level: Level) -> Preconditioner:
+def _inverse(level: Grid) -> Preconditioner:
     """The V-cycle as an inverse of the level's eigenproblem, M^-½ A M^-½."""
     scales = np.sqrt(level.masses)
     if (scales == 1).all():

@@ -3,7 +3,14 @@
 import numpy as np
 
 from graphspec.linalg.algebra import combine, gram, project_out, subtract_scaled
-from graphspec.linalg.blocks import LANES, Block, as_block, over_chunks, random_block, side_by_side
+from graphspec.linalg.blocks import (
+    LANES,
+    Block,
+    as_block,
+    copy_into,
+    random_block,
+    side_by_side,
+)
 from graphspec.linalg.operator import BlockOperator
 from graphspec.linalg.problem import Eigenpairs, Problem
 from graphspec.runtime.arrays import Floats
@@ -74,8 +81,4 @@ def _near_orthonormal(block: Block, excluded: Block, rng: np.random.Generator) -
             return basis
         combine([block], [np.pad(basis, ((0, 0), (0, width - rank)))], block)
         if rank < width:
-            _fill(block[:, rank:], random_block(len(block), width - rank, rng))
-
-
-def _fill(target: Block, source: Block) -> None:
-    over_chunks(lambda rows: np.copyto(target[rows], source[rows]), len(target))
+            copy_into(block[:, rank:], random_block(len(block), width - rank, rng))

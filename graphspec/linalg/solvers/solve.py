@@ -1,6 +1,7 @@
 """The choice of an iterative method, and of the next one when it stalls."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from graphspec.linalg.solvers.chebyshev import filtered_iteration
 from graphspec.linalg.solvers.power import power_iteration
 from graphspec.linalg.solvers.preconditioned import by_factorization, by_multigrid
 from graphspec.runtime.errors import ConvergenceError
+from graphspec.runtime.messages import Option
 from graphspec.runtime.progress import Advance, stage
 
 # Products that the filter may spend where multigrid could take over, and where nothing can.
@@ -34,12 +36,12 @@ def solve(problem: Problem, rng: np.random.Generator, *, power: bool = False) ->
                 return power_iteration(problem, rng, advance)
             return _solve(problem, rng, advance)
         except Stalled:
-            remedy = 'use solver="auto"' if power else "loosen tol, or ask for fewer values"
+            remedy = ("loosen ", Option("tol"), ", or ask for fewer values")
             raise ConvergenceError(
                 f"a component of {problem.size:,} nodes",
                 f"its {problem.count} smallest eigenvalues did not reach a relative error of "
                 f"{problem.tol:g}",
-                remedy,
+                ("use ", Option("solver", "auto")) if power else remedy,
             ) from None
 
 
@@ -49,11 +51,13 @@ def _solve(problem: Problem, rng: np.random.Generator, advance: Advance) -> Eige
         return filtered_iteration(problem, rng, advance, patience=_LAST_PATIENCE, tighten=True)
     products = _PRODUCTS_A_LEVEL * operator.depth / problem.width**0.5
     deep = problem.singular and products > _MULTIGRID_PRODUCTS + _MULTIGRID_ROWS / problem.size
-    if not deep and _HUBS * np.median(problem.diagonal) > 1:
+    gave_up = problem.start is not None and problem.start.preconditioned
+    if not (deep or gave_up) and _HUBS * np.median(problem.diagonal) > 1:
         tighten = operator.matrix.data.min() > -_HEAVY_LINK
         with suppress(Stalled):
             return filtered_iteration(problem, rng, advance, patience=_PATIENCE, tighten=tighten)
     try:
-        return by_multigrid(problem, operator, rng, advance, nested=deep)
+        pairs = by_multigrid(problem, operator, rng, advance, nested=deep)
     except Stalled as stalled:
-        return by_factorization(problem, operator, stalled.block, rng, advance)
+        pairs = by_factorization(problem, operator, stalled.block, rng, advance)
+    return replace(pairs, preconditioned=True)

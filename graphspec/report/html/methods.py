@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from graphspec.clustering.settings import method_named
+from graphspec.clustering.methods import auto_method
 from graphspec.report.html.render import LONGEST_SENTENCE, clipped
 from graphspec.report.text_layout import number
-from graphspec.runtime.messages import counted
-from graphspec.spectral.spectrum import OPERATOR_TITLES
+from graphspec.runtime.messages import counted, spelled
 
 if TYPE_CHECKING:
     from graphspec.analysis.analyze import Analysis
 
+_TEXTBOOK_RULE = "k was placed at the widest gap between consecutive eigenvalues."
 _ASSIGNMENTS = {
     "kmeans": "k-means",
     "qr": "QR factorisation with column pivoting",
@@ -41,8 +41,8 @@ def _graph(analysis: Analysis) -> str:
 
 
 def _preparation(analysis: Analysis) -> str:
-    """The graph's notes, without the advice that follows a semicolon."""
-    steps = [in_a_sentence(note.split("; ")[0].rstrip(".")) for note in analysis.graph.notes]
+    """The graph's notes, without their remedies."""
+    steps = [in_a_sentence(spelled(note.text)) for note in analysis.graph.notes]
     return clipped(f"Its preparation: {'; '.join(steps)}.", LONGEST_SENTENCE) if steps else ""
 
 
@@ -67,7 +67,7 @@ def _choice(analysis: Analysis) -> str:
     choice, settings = analysis.choice, analysis.settings
     if settings["k"] != "auto":
         return f"The number of clusters was set to k = {analysis.k:,}."
-    rule = method_named("auto" if choice.rule == "auto" else "njw", analysis.graph).rule_description
+    rule = auto_method(analysis.graph).rule_description if choice.rule == "auto" else _TEXTBOOK_RULE
     bound = f" among those up to {settings['max_k']:,}" if settings["max_k"] else ""
     doubt = "" if choice.clear else ", though no gap stood out clearly"
     return f"{rule} This gave k = {choice.k:,}{bound}{doubt}."
@@ -79,15 +79,11 @@ def _clusters(analysis: Analysis) -> str:
         return ""
     if clustering.k <= analysis.components.count and clustering.ncut == 0:
         return "The clusters consist of whole components."
-    method = method_named(settings["method"], analysis.graph)
-    embedding = method.description
-    if operator := settings["operator"]:
-        title = in_a_sentence(OPERATOR_TITLES[operator])
-        embedding = f"The coordinates were the k leading eigenvectors of the {title}."
+    method = clustering.made_by
     assign = settings["assign"]
     step = _ASSIGNMENTS[assign] if isinstance(assign, str) else repr(assign)
     refinement = "" if clustering.unrefined is None else f" {method.refinement}"
-    return f"{embedding} The coordinates were clustered by {step}.{refinement}"
+    return f"{method.description} The coordinates were clustered by {step}.{refinement}"
 
 
 def _cuts(analysis: Analysis) -> str:

@@ -12,8 +12,7 @@ from graphspec.analysis.compare import Comparison
 from graphspec.analysis.stability import Stability
 from graphspec.analysis.tables import cluster_columns
 from graphspec.clustering.choice import KChoice
-from graphspec.clustering.cluster import Clustering
-from graphspec.clustering.embedding import Embedding
+from graphspec.clustering.cluster import Clustering, Embedding
 from graphspec.graph.graph import Graph
 from graphspec.measures.score import Score
 from graphspec.points.density import DensityClustering

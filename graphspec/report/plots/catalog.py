@@ -12,8 +12,7 @@ from graphspec.analysis.analyze import Analysis
 from graphspec.analysis.compare import Comparison
 from graphspec.analysis.stability import Stability
 from graphspec.clustering.choice import KChoice, choose_k
-from graphspec.clustering.cluster import Clustering
-from graphspec.clustering.embedding import Embedding, embed
+from graphspec.clustering.cluster import Clustering, Embedding
 from graphspec.clustering.refine.lower_cut import Refinement
 from graphspec.graph.components import Components
 from graphspec.io.objects.convert import as_graph
@@ -111,7 +110,7 @@ def _cloud(result: PointClustering | DensityClustering) -> Drawing:
 
 
 def _plot_eigengap(clustering: Clustering, *, ax: Axes) -> Axes:
-    choice = clustering.choice or choose_k(clustering.graph, **clustering.options)
+    choice = clustering.choice or choose_k(clustering.graph, **vars(clustering.settings))
     return plot_eigengap(choice, given=clustering.k, ax=ax)
 
 
@@ -119,7 +118,5 @@ def _plot_embedding(clustering: Clustering, *, ax: Axes) -> Axes:
     """Whole components need no embedding to be found, so then one is made for the picture."""
     graph, embedding = clustering.graph, clustering.embedding
     if embedding is None:
-        names = ("method", "operator", "keep_small", "solver", "seed")
-        options = {name: clustering.options[name] for name in names}
-        embedding = embed(graph, min(max(clustering.k, 2), 3, graph.n_nodes), **options)
+        embedding = clustering.embedding_at(min(max(clustering.k, 2), 3, graph.n_nodes))
     return plot_embedding(embedding, clustering.labels, ax=ax)

@@ -10,8 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.gridspec import GridSpec, GridSpecBase
 
-from graphspec.clustering.assign.rows import ANY_K
-from graphspec.clustering.cluster import cluster
+from graphspec.measures.cuts import OBJECTIVES, Objective
 from graphspec.measures.score import lower_bounds
 from graphspec.report.plots import style
 from graphspec.runtime.arrays import Floats
@@ -22,8 +21,6 @@ if TYPE_CHECKING:
 
 # Up to here the values of k between the candidates are clustered too, in about a second.
 FILLED_EDGES, FILLED_K = 20_000, 16
-# Above this, a second eigensolve just for the picture would take many seconds.
-SOLVED_EDGES = 100_000
 
 
 def plot_cuts(
@@ -43,7 +40,7 @@ def plot_cuts(
     found = _cuts_by_k(clustering, ks)
     shown = np.array(sorted(found))
     unbroken = shown[-1] - shown[0] == len(shown) - 1
-    for panel, objective, field in ((ax, "ratiocut", "ratio_cut"), (lower, "ncut", "ncut")):
+    for panel, objective, field in zip((lower, ax), OBJECTIVES, ("ncut", "ratio_cut"), strict=True):
         values = [getattr(found[k], field) for k in shown]
         panel.plot(shown, values, "o-" if unbroken else "o", color=style.BLUE, ms=4, label="found")
         used = getattr(clustering, field)
@@ -78,28 +75,27 @@ def _cuts_by_k(clustering: Clustering, ks: Iterable[int] | None) -> dict[int, An
     known: dict[int, Any] = {each.k: each for each in candidates if not isnan(each.ncut)}
     known[clustering.k] = clustering
     if ks is None:
-        ks = {*known, *(each.k for each in candidates if _makes_any_k(clustering))}
-        if _makes_any_k(clustering) and graph.n_edges <= FILLED_EDGES and max(ks) <= FILLED_K:
-            ks |= set(range(1, max(ks)))
-    return {k: known.get(k) or cluster(graph, k, **clustering.options) for k in {*ks, clustering.k}}
-
-
-def _makes_any_k(clustering: Clustering) -> bool:
-    """A sweep makes two clusters, and a caller's estimator as many as it was set up for."""
-    assign = clustering.options["assign"]
-    return isinstance(assign, str) and assign in ANY_K
+        ks = set(known)
+        if clustering.settings.makes_any_k:
+            ks |= {each.k for each in candidates}
+            small = graph.n_edges <= FILLED_EDGES and max(ks) <= FILLED_K
+            if small and clustering.made_by.shares_vectors:
+                ks |= set(range(1, max(ks)))
+    return {k: known.get(k) or clustering.at(k) for k in {*ks, clustering.k}}
 
 
 def _bounds(
-    clustering: Clustering, objective: str, up_to: int, score: Score | None
+    clustering: Clustering, objective: Objective, up_to: int, score: Score | None
 ) -> Floats | None:
-    known = score.bounds.get(objective) if score else None
-    graph, seed = clustering.graph, clustering.options["seed"]
-    if known is None or (len(known) < up_to and graph.n_edges <= SOLVED_EDGES):
-        solved = lower_bounds(graph, clustering.labels, objective, up_to=up_to, seed=seed)
-        known = known if solved is None else solved
+    spectra = clustering.made_by.spectra
+    with spectra.working():
+        known = (
+            score.bounds.get(objective)
+            if score
+            else lower_bounds(spectra, clustering.labels, objective, up_to)
+        )
     if known is None:
         return None
     # Eigenvalues only rise, so the last one known may stand in for those after it.
-    values = np.diff(known, prepend=0)
+    values = np.diff(known[:up_to], prepend=0)
     return np.pad(values, (0, up_to - len(values)), "edge").cumsum()

@@ -14,7 +14,7 @@ from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.messages import counted
 
 if TYPE_CHECKING:
-    from graphspec.clustering.embedding import Embedding
+    from graphspec.clustering.cluster import Embedding
 
 
 def plot_embedding(

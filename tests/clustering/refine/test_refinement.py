@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import graphspec as gs
-from graphspec.clustering.refine.coarsening import Level, coarsen, lift
+from graphspec.clustering.refine.coarsening import CoarseGraph, coarsen, lift
 from graphspec.clustering.refine.lower_cut import lower_cut
 from graphspec.clustering.refine.moves import objective_value, shift_nodes
 
@@ -35,7 +35,7 @@ def test_every_level_gives_the_same_objective(partitioned, seed, objective):
     graph, labels = partitioned(seed)
     expected, finest = (
         MEASURES[objective](graph, labels),
-        Level.from_graph(gs.as_graph(graph), objective),
+        CoarseGraph.from_graph(gs.as_graph(graph), objective),
     )
     levels, groupings = coarsen(finest, labels, np.random.default_rng(seed))
     assert objective_value(finest, shift_nodes(finest, labels)) <= expected + 1e-12

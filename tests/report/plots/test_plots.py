@@ -65,8 +65,8 @@ def test_the_cuts_are_those_of_each_partition_and_the_bounds_sums_of_eigenvalues
 
 def test_bounds_that_are_extended_without_a_solve_still_hold(scattered, monkeypatch):
     solved = line(scattered.plot("cuts"), "lower bound").get_ydata()
-    monkeypatch.setattr("graphspec.report.plots.cuts.SOLVED_EDGES", 0)
-    extended = line(scattered.plot("cuts"), "lower bound").get_ydata()
+    monkeypatch.setattr("graphspec.analysis.analyze.CANDIDATE_BOUNDS_EDGES", 0)
+    extended = line(gs.analyze(scattered.graph).plot("cuts"), "lower bound").get_ydata()
     assert np.allclose(extended[:3], solved[:3])
     assert (extended[3:] < solved[3:]).all() and (np.diff(extended) > 0).all()
 
