@@ -6,19 +6,22 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
 
 from graphspec.graph.graph import Graph
 from graphspec.runtime.arrays import Bools, Ints, is_instance, object_array
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Note, counted
+
+if TYPE_CHECKING:
+    import pandas
 
 UNASSIGNED = -1
 
 # One label a node in the graph's order, and notes.
-_Values = tuple[np.ndarray, tuple[str, ...]]
+_Values = tuple[np.ndarray, tuple[Note, ...]]
 _FORMS = "pass one label a node, a mapping, a list of node sets or a node attribute's name"
 
 
@@ -28,7 +31,7 @@ class Partition:
 
     labels: Ints
     names: tuple[Any, ...]
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @property
     def k(self) -> int:
@@ -36,12 +39,24 @@ class Partition:
         return len(self.names)
 
 
-def as_labels(graph: Graph, partition: Any, *, unassigned: Any = None) -> Ints:
+class HasLabels(Protocol):
+    """A result with one cluster number a node, such as a Clustering or a Partition."""
+
+    @property
+    def labels(self) -> Ints: ...
+
+
+# A node attribute's name, a result, a mapping, a table with columns node and cluster, or anything
+# that yields one label a node or one set of nodes a cluster. See `as_partition`.
+PartitionLike: TypeAlias = "str | HasLabels | Mapping[Any, Any] | pandas.DataFrame | Iterable[Any]"
+
+
+def as_labels(graph: Graph, partition: PartitionLike, *, unassigned: object = None) -> Ints:
     """Return the cluster numbers of `as_partition`."""
     return as_partition(graph, partition, unassigned=unassigned).labels
 
 
-def as_partition(graph: Graph, partition: Any, *, unassigned: Any = None) -> Partition:
+def as_partition(graph: Graph, partition: PartitionLike, *, unassigned: object = None) -> Partition:
     """Match a partition to the graph's nodes, numbering its clusters in the order of their names.
 
     It may be one label a node, a Series or mapping by node, a list of node sets, the name of a
@@ -49,27 +64,14 @@ def as_partition(graph: Graph, partition: Any, *, unassigned: Any = None) -> Par
     unassigned by None, NaN, a value given as `unassigned` (one or a list), or -1 in our results.
     """
     ignored = list(unassigned) if isinstance(unassigned, list | set | frozenset) else [unassigned]
-    notes: tuple[str, ...] = ()
     if isinstance(partition, Partition):
         codes, names = partition.labels, [*partition.names, None]
         return Partition(*_drop_unassigned(codes, names, ignored), partition.notes)
     if dataclasses.is_dataclass(partition) and hasattr(partition, "labels"):
         values, notes = _from_result(graph, partition)
         ignored.append(UNASSIGNED)
-    elif isinstance(partition, str):
-        values = _attribute(graph, partition)
-    elif is_instance(partition, "igraph", "Clustering"):
-        values = np.asarray(partition.membership)
-    elif is_instance(partition, "pandas", "DataFrame") and {"node", "cluster"} <= set(partition):
-        values, notes = _by_node(graph, partition["node"].tolist(), partition["cluster"].tolist())
-    elif is_instance(partition, "pandas", "Series"):
-        values, notes = _by_node(graph, partition.index.tolist(), partition.tolist())
-    elif isinstance(partition, Mapping):
-        values, notes = _from_mapping(graph, partition)
-    elif getattr(partition, "ndim", 1) == 1 and isinstance(partition, Iterable):
-        values, notes = _from_sequence(graph, partition)
     else:
-        raise InputError("partition", f"this {type(partition).__name__} is no partition", _FORMS)
+        values, notes = _from_any(graph, partition)
     if len(values) != graph.n_nodes:
         raise InputError(
             "partition",
@@ -77,6 +79,22 @@ def as_partition(graph: Graph, partition: Any, *, unassigned: Any = None) -> Par
             "give one label a node, in the graph's order",
         )
     return Partition(*_drop_unassigned(*_factorize(values), ignored), notes)
+
+
+def _from_any(graph: Graph, partition: Any) -> _Values:
+    if isinstance(partition, str):
+        return _attribute(graph, partition), ()
+    if is_instance(partition, "igraph", "Clustering"):
+        return np.asarray(partition.membership), ()
+    if is_instance(partition, "pandas", "DataFrame") and {"node", "cluster"} <= set(partition):
+        return _by_node(graph, partition["node"].tolist(), partition["cluster"].tolist())
+    if is_instance(partition, "pandas", "Series"):
+        return _by_node(graph, partition.index.tolist(), partition.tolist())
+    if isinstance(partition, Mapping):
+        return _from_mapping(graph, partition)
+    if getattr(partition, "ndim", 1) == 1 and isinstance(partition, Iterable):
+        return _from_sequence(graph, partition)
+    raise InputError("partition", f"this {type(partition).__name__} is no partition", _FORMS)
 
 
 def _attribute(graph: Graph, name: str) -> np.ndarray:
@@ -160,7 +178,7 @@ def _by_node(graph: Graph, nodes: list[Any], labels: list[Any]) -> _Values:
             "list every node, with an empty label or None to leave it unassigned",
         ) from None
     strangers = len(label_of) - len(wanted)
-    note = f"Ignored the labels of {counted(strangers, 'node')} that the graph does not have."
+    note = Note(f"Ignored the labels of {counted(strangers, 'node')} that the graph does not have")
     return values, (note,) if strangers > 0 else ()
 
 
