@@ -82,10 +82,10 @@ def on_one_machine(case: Case, path: Path) -> dict[str, Any]:
 
 
 def on_a_cluster(case: Case, path: Path) -> dict[str, Any]:
-    from graphspec.distributed.connection import local_cluster
+    from graphspec.distributed.connection import local_workers
     from graphspec.distributed.files import read_on_cluster
 
-    with local_cluster(case.workers, memory_limit=case.memory_limit) as cluster:
+    with local_workers(case.workers, memory_limit=case.memory_limit) as cluster:
         start = time.perf_counter()
         with read_on_cluster(path, cluster.scheduler_address) as graph:
             loaded = time.perf_counter() - start

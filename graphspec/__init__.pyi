@@ -18,8 +18,8 @@ from .graph.components import Components as Components
 from .graph.generators import erdos_renyi as erdos_renyi
 from .graph.generators import planted_partition as planted_partition
 from .graph.graph import Graph as Graph
+from .io.node_tables import read_partition as read_partition
 from .io.objects.convert import as_graph as as_graph
-from .io.partitions import read_partition as read_partition
 from .io.read import read as read
 from .io.write import write as write
 from .io.write import write_spectrum as write_spectrum

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from graphspec.graph.graph import Graph
-from graphspec.io.keyed import free_name
+from graphspec.io.names import free_name
 from graphspec.measures.components import components
 from graphspec.measures.cuts import ClusterCuts, cluster_cuts
 from graphspec.runtime.arrays import Floats, Ints, object_array

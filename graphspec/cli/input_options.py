@@ -2,7 +2,7 @@
 
 from graphspec.cli.options import bundle, choice, split_list
 from graphspec.graph.edge_list import SYMMETRIZE
-from graphspec.io.formats import FORMATS
+from graphspec.io.formats.catalog import FORMATS
 
 TEXT = bundle(
     "text_options",

@@ -90,7 +90,7 @@ class Source:
         return replace(graph, notes=(note, *graph.notes))
 
     def _similarity_graph(self, seed: int) -> Graph:
-        from graphspec.io.nodes import join_nodes
+        from graphspec.io.node_tables import join_nodes
         from graphspec.points.similarity import similarity_graph
 
         options = self.column_options | self.similarity_options
@@ -179,7 +179,7 @@ def partition_named(name: str, graph: Graph, column: str | None = None) -> Any:
         return name
     if name != STANDARD_STREAM and not is_file(name) and not (column or Path(name).suffix):
         return name
-    from graphspec.io.partitions import read_partition
+    from graphspec.io.node_tables import read_partition
 
     return read_partition(name, graph, column=column)
 

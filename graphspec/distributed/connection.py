@@ -28,7 +28,7 @@ PATIENCE = 5
 
 
 @contextmanager
-def local_cluster(workers: int, **options: Any) -> Iterator[distributed.LocalCluster]:
+def local_workers(workers: int, **options: Any) -> Iterator[distributed.LocalCluster]:
     """Worker processes of one thread each. Dask's own defaults listen on every interface."""
     # Dask gives up on a restarted worker after 15 seconds, which a busy machine can exceed.
     patient = dask.config.set({"distributed.deploy.lost-worker-timeout": "10 minutes"})
@@ -51,7 +51,7 @@ def connected(scheduler: str) -> Iterator[distributed.Client]:
     """A client of the scheduler at an address, or, for "local", of a cluster started here."""
     with ExitStack() as stack:
         local = scheduler == "local"
-        address = stack.enter_context(local_cluster(max(thread_count(), 2))) if local else scheduler
+        address = stack.enter_context(local_workers(max(thread_count(), 2))) if local else scheduler
         try:
             client = distributed.Client(address, timeout=PATIENCE)
         except (OSError, ValueError, AssertionError) as error:

@@ -8,8 +8,7 @@ from typing import Any
 
 from graphspec.graph.edge_list import SYMMETRIZE
 from graphspec.graph.graph import Graph
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import FilePath
+from graphspec.io.input import FilePath, ReadOptions
 from graphspec.io.tables.table import binary_table_format
 from graphspec.runtime.errors import InputError, check_choice
 

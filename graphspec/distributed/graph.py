@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from graphspec.distributed import tasks
-from graphspec.distributed.held import HeldBlocks
+from graphspec.distributed.held import HeldMatrix
 from graphspec.graph.components import Components
 from graphspec.graph.graph import Graph
 from graphspec.linalg.blocks import Block, empty_block, over_chunks, padded
@@ -44,7 +44,7 @@ class DaskGraph(Graph):
     """
 
     adjacency: sparse.csr_array = field(init=False)
-    held: HeldBlocks
+    held: HeldMatrix
     rows: Ints
 
     in_memory: ClassVar[bool] = False
@@ -148,7 +148,7 @@ def _dask_operator(
 ) -> tuple[Ints, BlockOperator]:
     """A product costs the same for any component, so one no larger than a block is fetched."""
     survey = graph._survey
-    if survey.neighbors[rows].sum() * len(graph.held.blocks) <= graph.held.entries:
+    if survey.neighbors[rows].sum() * len(graph.held.shards) <= graph.held.entries:
         part = graph.subgraph(rows).gathered()
         order, operator = block_operator(part, np.arange(len(rows)), diagonal[rows], scale[rows])
         return rows[order], operator
@@ -169,7 +169,7 @@ class DaskOperator(BlockOperator):
 
     def __init__(
         self,
-        held: HeldBlocks,
+        held: HeldMatrix,
         rows: Ints,
         diagonal: Floats,
         scale: Floats,

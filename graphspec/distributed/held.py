@@ -1,4 +1,4 @@
-"""The row blocks on the workers, and the one way in which the client calls on them."""
+"""The shards on the workers, and the one way in which the client calls on them."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +14,7 @@ from distributed import Client, Future, KilledWorker
 from graphspec.distributed.tasks import Aligned, on_one_thread
 from graphspec.runtime.errors import GraphspecError, InputError
 
-# Dask rebuilds a dead worker's blocks from their source. It cannot rebuild what the client sent,
+# Dask rebuilds a dead worker's shards from their source. It cannot rebuild what the client sent,
 # so that is sent again, after a pause in which the scheduler can notice the death.
 _SENDS = 6
 _PAUSE = 0.5
@@ -25,11 +25,11 @@ _FAN_IN = 4
 
 
 @dataclass(frozen=True, eq=False)
-class HeldBlocks:
-    """Futures of the ``RowBlock``s of one matrix, the rows that each covers, and its entries."""
+class HeldMatrix:
+    """Futures of the ``Shard``s of one matrix, the rows that each covers, and its entries."""
 
     client: Client
-    blocks: Sequence[Future]
+    shards: Sequence[Future]
     rows: Sequence[slice]
     entries: int
 
@@ -41,7 +41,7 @@ class HeldBlocks:
     def call(
         self, task: Callable[..., Any], *arguments: Any, join: Callable[..., Any] | None = None
     ) -> list[Any]:
-        """``task(block, *arguments)`` for every block; or, alone in the list, their ``join``."""
+        """``task(shard, *arguments)`` for every shard; or, alone in the list, their ``join``."""
         if self.client.status != "running":
             raise InputError("graph", "the Dask client that held it is closed", "load it again")
         with dask_errors():
@@ -52,9 +52,9 @@ class HeldBlocks:
                     time.sleep(_PAUSE)
             return self._call(task, arguments, join)
 
-    def derived(self, task: Callable[..., Any], *arguments: Any) -> "HeldBlocks":
-        """The blocks that ``task(block, *arguments)`` makes, left on the workers."""
-        return replace(self, blocks=self._submit(task, arguments))
+    def derived(self, task: Callable[..., Any], *arguments: Any) -> "HeldMatrix":
+        """The shards that ``task(shard, *arguments)`` makes, left on the workers."""
+        return replace(self, shards=self._submit(task, arguments))
 
     def _call(
         self, task: Callable[..., Any], arguments: Sequence[Any], join: Callable[..., Any] | None
@@ -73,7 +73,7 @@ class HeldBlocks:
         return self.client.gather(results, direct=direct)
 
     def _submit(self, task: Callable[..., Any], arguments: Sequence[Any]) -> list[Future]:
-        return for_each(self.client, task, self.blocks, *arguments)
+        return for_each(self.client, task, self.shards, *arguments)
 
 
 def for_each(

@@ -1,35 +1,66 @@
-"""From edges in parts to a graph in blocks of rows, without an edge passing through the client."""
+"""What the workers do on the way from listed edges to shards."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from functools import partial
 from itertools import cycle, pairwise
 from operator import attrgetter, getitem
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+from pyarrow import compute
 
-from graphspec.distributed import parts as work
 from graphspec.distributed.connection import current_client
 from graphspec.distributed.graph import DaskGraph
-from graphspec.distributed.held import HeldBlocks, dask_errors, for_each, reduced
-from graphspec.distributed.tasks import on_one_thread
-from graphspec.graph.edge_list import check_node_count, describe_merge, merging_rule
-from graphspec.graph.merging import Tally
-from graphspec.io.columns import EdgeColumns
+from graphspec.distributed.held import HeldMatrix, dask_errors, for_each, reduced
+from graphspec.distributed.tasks import Shard, on_one_thread
+from graphspec.graph.edge_list import check_node_count, check_weights, describe_merge, merging_rule
+from graphspec.graph.merging import Tally, merge_edges
 from graphspec.io.listing import Listing
-from graphspec.io.objects.frames import SAMPLE_ROWS, edge_columns, frame_notes, listed_edges
-from graphspec.runtime.arrays import Ints
+from graphspec.io.objects.frames import edge_columns, frame_notes, listed_edges
+from graphspec.io.tables.columns import SAMPLE_ROWS, EdgeColumns
+from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.progress import stage
 
-# A block of this many entries is merged in about 250 MB, and multiplied in far longer than Dask
-# takes to schedule it. The blocks do not depend on the workers, so neither does any sum.
-BLOCK_ENTRIES = 4_000_000
-FEWEST_BLOCKS = 8
-# Blocks are made of runs of rows, whose ends of edges are counted to balance them.
+# The edges' sources, their targets and, if they have any, their weights.
+Edges: TypeAlias = list[np.ndarray]
+# Of a part's edges, those that start in one shard, and those that end in it.
+Piece: TypeAlias = tuple[Edges, Edges]
+
+_MIXED_NAMES = (
+    "graph: on a cluster, nodes must be all text or all numbers of one type; convert them"
+)
+
+# A shard of this many entries is merged in about 250 MB, and multiplied in far longer than Dask
+# takes to schedule it. The shards do not depend on the workers, so neither does any sum.
+SHARD_ENTRIES = 4_000_000
+FEWEST_SHARDS = 8
+# Shards are made of runs of rows, whose ends of edges are counted to balance them.
 _BINS = 2**16
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What the client needs to know of a part."""
+
+    edges: int
+    weighted: bool
+    directed: bool | None
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Some of the listed edges, whose ends are positions among the part's own names."""
+
+    heading: Heading
+    names: pa.Array
+    edges: Edges
+
+    def __sizeof__(self) -> int:
+        return self.names.nbytes + sum(column.nbytes for column in self.edges)
 
 
 def from_dask(
@@ -61,8 +92,8 @@ def assemble(client: Any, parts: Sequence[Any], symmetrize: str | None) -> DaskG
         kind = {"weighted": headings[0].weighted, "directed": headings[0].directed}
 
         own_names = for_each(client, attrgetter("names"), parts)
-        held_names = reduced(client, work.joined_names, own_names)
-        edges = for_each(client, work.renumbered, parts, held_names)
+        held_names = reduced(client, joined_names, own_names)
+        edges = for_each(client, renumbered, parts, held_names)
         del parts, own_names
         names = held_names.result()
         check_node_count(len(names))
@@ -78,42 +109,42 @@ def assemble(client: Any, parts: Sequence[Any], symmetrize: str | None) -> DaskG
     )
 
 
-Builder = Callable[[str | None], tuple[HeldBlocks, list[Tally]]]
+Builder = Callable[[str | None], tuple[HeldMatrix, list[Tally]]]
 
 
 def _builder(client: Any, edges: list[Any], n: int) -> Builder:
-    """Plan blocks with equal numbers of entries; return the function that builds them."""
+    """Plan shards with equal numbers of entries; return the function that builds them."""
     bin_rows = -(-n // _BINS)
-    counts = for_each(client, work.ends_by_bin, edges, bin_rows, -(-n // bin_rows))
+    counts = for_each(client, ends_by_bin, edges, bin_rows, -(-n // bin_rows))
     bins = _balanced(np.sum(client.gather(counts), axis=0))
     stops = np.minimum(bins.cumsum() * bin_rows, n).tolist()
     rows = [slice(*ends) for ends in pairwise([0, *stops])]
 
-    def build(rule: str | None) -> tuple[HeldBlocks, list[Tally]]:
-        splits = for_each(client, work.split, edges, bin_rows, bins)
+    def build(rule: str | None) -> tuple[HeldMatrix, list[Tally]]:
+        splits = for_each(client, split, edges, bin_rows, bins)
         built = []
         for (number, some), worker in zip(enumerate(rows), cycle([*client.nthreads()] or [None])):
             pieces = for_each(client, getitem, splits, number)
-            # Left alone, Dask would gather the blocks wherever most pieces happen to lie.
+            # Left alone, Dask would gather the shards wherever most pieces happen to lie.
             place = {"workers": worker, "allow_other_workers": worker is not None, "pure": False}
-            built.append(client.submit(on_one_thread, work.build, some, n, rule, *pieces, **place))
-        blocks, tallies = (for_each(client, getitem, built, at) for at in (0, 1))
+            built.append(client.submit(on_one_thread, build_shard, some, n, rule, *pieces, **place))
+        shards, tallies = (for_each(client, getitem, built, at) for at in (0, 1))
         del splits, pieces, built
-        sizes = for_each(client, attrgetter("indices.size"), blocks)
-        return HeldBlocks(client, blocks, rows, sum(client.gather(sizes))), client.gather(tallies)
+        sizes = for_each(client, attrgetter("indices.size"), shards)
+        return HeldMatrix(client, shards, rows, sum(client.gather(sizes))), client.gather(tallies)
 
     return build
 
 
 def _balanced(ends: Ints) -> Ints:
-    """How many consecutive bins go to each block."""
+    """How many consecutive bins go to each shard."""
     total = int(ends.sum())
-    wanted = max(FEWEST_BLOCKS, -(-total // BLOCK_ENTRIES))
+    wanted = max(FEWEST_SHARDS, -(-total // SHARD_ENTRIES))
     return np.unique((ends.cumsum() - ends) * wanted // total, return_counts=True)[1]
 
 
-def _merged(build: Builder, rule: str | None) -> tuple[HeldBlocks, Tally]:
-    """The blocks under one rule: if directions disagree in any, they add up in all."""
+def _merged(build: Builder, rule: str | None) -> tuple[HeldMatrix, Tally]:
+    """The shards under one rule: if directions disagree in any, they add up in all."""
     held, tallies = build(rule)
     if len({tally.rule for tally in tallies if tally.mutual}) > 1:
         del held
@@ -132,8 +163,79 @@ def _first_rows(frame: Any) -> Any:
     return rows
 
 
-def _frame_part(frame: Any, columns: EdgeColumns) -> work.Part:
+def _frame_part(frame: Any, columns: EdgeColumns) -> Part:
     names, source, target, weight, locate = listed_edges(frame, columns)
     first, *others = frame_notes(columns)
     listing = Listing("", names, source, target, weight, locate=locate, notes=others)
-    return work.as_part(listing, first)
+    return as_part(listing, first)
+
+
+def as_part(listing: Listing, first_note: str) -> Part:
+    """A reader's listing, checked, and without its hold on the text that was read."""
+    edges: Edges = [np.asarray(end, dtype=np.int32) for end in (listing.source, listing.target)]
+    if listing.weight is not None:
+        check_weights(listing.weight, listing.locate or str)
+        edges.append(listing.weight)
+    try:
+        names = listing.names if isinstance(listing.names, pa.Array) else pa.array(listing.names)
+    except (pa.ArrowException, OverflowError):
+        raise InputError(_MIXED_NAMES) from None
+    names = names.cast(pa.large_string()) if pa.types.is_string(names.type) else names
+    notes = first_note, *listing.notes
+    return Part(Heading(len(edges[0]), len(edges) > 2, listing.directed, notes), names, edges)
+
+
+def joined_names(*names: pa.Array) -> pa.Array:
+    """The distinct names, in order of first appearance."""
+    if len({some.type for some in names}) > 1:
+        raise InputError(_MIXED_NAMES)
+    return pa.chunked_array(names).unique()
+
+
+def renumbered(part: Part, names: pa.Array) -> Edges:
+    """The part's edges, with their ends as positions among all names."""
+    rows = compute.index_in(part.names, value_set=names).to_numpy()
+    return [rows.take(part.edges[0]), rows.take(part.edges[1]), *part.edges[2:]]
+
+
+def ends_by_bin(edges: Edges, bin_rows: int, bins: int) -> Ints:
+    """How many ends of edges lie in each run of ``bin_rows`` rows."""
+    return np.add(*(np.bincount(end // bin_rows, minlength=bins) for end in edges[:2]))
+
+
+def split(edges: Edges, bin_rows: int, bins: Ints) -> list[Piece]:
+    """One piece for each shard, given the number of bins in each."""
+    # Keys of 16 bits are sorted by radix, in linear time.
+    shard_of_bin = np.arange(len(bins), dtype=np.uint16).repeat(bins)
+
+    def grouped(end: Ints) -> list[Edges]:
+        shards = shard_of_bin.take(end // bin_rows)
+        stops = np.bincount(shards, minlength=len(bins)).cumsum()
+        groups = np.split(shards.argsort(kind="stable"), stops[:-1])
+        return [[column.take(group) for column in edges] for group in groups]
+
+    return list(zip(grouped(edges[0]), grouped(edges[1]), strict=True))
+
+
+def build_shard(rows: slice, n: int, rule: str | None, *pieces: Piece) -> tuple[Shard, Tally]:
+    """Merge the edges of a shard. The tallies of all shards count everything twice.
+
+    The shard's rows and the n columns are merged as the two sides of a bipartite graph, so that
+    the conventions of one machine apply as they stand.
+    """
+    height = rows.stop - rows.start
+    sources, targets, weights = [], [], list[Floats]()
+    for leaving, arriving in pieces:
+        for edges, own in ((leaving, 0), (arriving, 1)):
+            row = edges[own] - rows.start
+            column = np.where(edges[0] == edges[1], row, edges[1 - own] + height)
+            sources.append(column if own else row)
+            targets.append(row if own else column)
+            weights += edges[2:]
+    source, target = np.concatenate(sources), np.concatenate(targets)
+    del sources, targets
+    weight = np.concatenate(weights) if weights else None
+    matrix, tally = merge_edges(source, target, weight, height + n, rule, mirror=False)
+    indptr = matrix.indptr[: height + 1].copy()
+    indices, data = matrix.indices[: indptr[-1]] - height, matrix.data[: indptr[-1]]
+    return Shard(rows, n, indptr, indices, None if (data == 1).all() else data.copy()), tally

@@ -18,18 +18,16 @@ from fsspec.core import OpenFile
 from fsspec.utils import read_block
 from pyarrow import parquet
 
-from graphspec.distributed.parts import Part, as_part
-from graphspec.io.formats import reader_for
-from graphspec.io.networks.adjacency import is_matrix
-from graphspec.io.networks.edge_header import is_edge_header
-from graphspec.io.networks.edgelist import read_edges, read_table
-from graphspec.io.objects.frames import SAMPLE_ROWS
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import Source, as_utf8, damaged, plain_suffix
-from graphspec.io.tables.layout import Layout, Row, find_layout
+from graphspec.distributed.loading import Part, as_part
+from graphspec.io.formats.adjacency import is_matrix
+from graphspec.io.formats.catalog import reader_for
+from graphspec.io.formats.edge_table import is_edge_header, read_edges, read_table
+from graphspec.io.input import InputFile, ReadOptions, as_utf8, damaged, plain_suffix
+from graphspec.io.tables.columns import SAMPLE_ROWS
+from graphspec.io.tables.layout import Layout, find_layout
 from graphspec.io.tables.parquet import ParquetTable, decoded
-from graphspec.io.tables.table import Table
-from graphspec.io.tables.text import TextTable
+from graphspec.io.tables.rows import Row
+from graphspec.io.tables.table import TableReader, TextTable
 from graphspec.runtime.errors import InputError
 
 Reader: TypeAlias = Callable[[], Part]
@@ -37,10 +35,10 @@ Reader: TypeAlias = Callable[[], Part]
 HEAD_BYTES = 2**20
 
 
-def head_of(file: OpenFile) -> Source:
+def head_of(file: OpenFile) -> InputFile:
     """The start of a file, decompressed."""
     with opened(file) as stream:
-        return Source(file.path, plain_suffix(file.path), stream.read(HEAD_BYTES))
+        return InputFile(file.path, plain_suffix(file.path), stream.read(HEAD_BYTES))
 
 
 @contextmanager
@@ -57,7 +55,7 @@ def opened(file: OpenFile) -> Iterator[Any]:
         raise damaged(file.path, "file", error) from None
 
 
-def read_part(table: Table, options: ReadOptions) -> Part:
+def read_part(table: TableReader, options: ReadOptions) -> Part:
     """The edges in a piece of a table."""
     listing = read_edges(table, options)
     return as_part(listing, f"Read as {listing.description}.")
@@ -69,7 +67,7 @@ PIECE_ROWS = 3_000_000
 
 @dataclass
 class _RowGroups:
-    """Some row groups of a Parquet file as a ``Table``, under the first file's sample."""
+    """Some row groups of a Parquet file as a ``TableReader``, under the first file's sample."""
 
     file: OpenFile
     groups: range
@@ -119,7 +117,7 @@ def _sample(content: parquet.ParquetFile, name: str) -> tuple[list[str], Row | N
     """The fields, and the header and first rows as the reader of one machine sees them."""
     first_rows = BytesIO()
     parquet.write_table(pa.table(next(content.iter_batches(SAMPLE_ROWS))), first_rows)
-    table = ParquetTable(Source(name, ".parquet", first_rows.getvalue()))
+    table = ParquetTable(InputFile(name, ".parquet", first_rows.getvalue()))
     return content.schema_arrow.names, table.names, table.sample
 
 
@@ -144,7 +142,7 @@ def text_readers(files: Sequence[OpenFile], options: ReadOptions) -> Iterator[Re
             first = False
 
 
-def _layout(head: Source, options: ReadOptions) -> tuple[Layout, bytes]:
+def _layout(head: InputFile, options: ReadOptions) -> tuple[Layout, bytes]:
     """The layout of an edge table, and the text above its first edge."""
     if b"\0" not in head.data and reader_for(head, options) is read_table:
         lines = head.data.rpartition(b"\n")[0] if len(head.data) == HEAD_BYTES else head.data
@@ -175,7 +173,7 @@ def _read_text(
     name = f"{file.path} (from byte {start:,})" if start else file.path
     if start is not None and data.count(b'"') % 2:
         raise InputError(name, "a quoted cell is left open or spans lines", "convert to Parquet")
-    source = as_utf8(Source(name, "", data), options.encoding)
+    source = as_utf8(InputFile(name, "", data), options.encoding)
     offset = 0
     if not start and top and source.data.startswith(top):
         offset = len(top)

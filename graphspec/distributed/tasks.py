@@ -1,4 +1,4 @@
-"""What the workers do with a block of rows of the adjacency matrix."""
+"""What the workers do with a shard of the adjacency matrix."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from graphspec.runtime.threads import using_threads
 
 
 @dataclass(frozen=True, eq=False)
-class RowBlock:
+class Shard:
     """Consecutive rows of the n × n matrix W, in CSR form. Weights that are all 1 are not kept."""
 
     rows: slice
@@ -63,44 +63,44 @@ def on_one_thread(task: Callable[..., Any], *arguments: Any) -> Any:
         return task(*arguments)
 
 
-def product(block: RowBlock, sent: Aligned, unit: float) -> Floats:
-    """This block's rows of W @ vectors / unit."""
-    return SparseOperator(block.matrix(sent.vectors.dtype, unit)).product(sent.vectors)
+def product(shard: Shard, sent: Aligned, unit: float) -> Floats:
+    """This shard's rows of W @ vectors / unit."""
+    return SparseOperator(shard.matrix(sent.vectors.dtype, unit)).product(sent.vectors)
 
 
-def survey(block: RowBlock, inside: Bools) -> tuple[Floats, Ints, float, float]:
+def survey(shard: Shard, inside: Bools) -> tuple[Floats, Ints, float, float]:
     """Among the nodes ``inside``: degrees, numbers of neighbours, and the extreme weights."""
-    matrix = _among(block, inside)
+    matrix = _among(shard, inside)
     extremes = matrix.data.min(initial=np.inf), matrix.data.max(initial=0)
     return matrix.sum(axis=1), np.diff(matrix.indptr), *extremes
 
 
-def weights_between(block: RowBlock, labels: Ints, k: int) -> sparse.csr_array:
-    """This block's share of the weights between clusters."""
-    return sums.weights_between(block.matrix(), labels[block.rows], labels, k)
+def weights_between(shard: Shard, labels: Ints, k: int) -> sparse.csr_array:
+    """This shard's share of the weights between clusters."""
+    return sums.weights_between(shard.matrix(), labels[shard.rows], labels, k)
 
 
-def edge_energy(block: RowBlock, vectors: Floats, inside: Bools) -> Floats:
-    """This block's share of vectorsᵀ L vectors, over the edges among the nodes ``inside``."""
-    return sums.edge_energy(_among(block, inside), vectors, block.rows.start)
+def edge_energy(shard: Shard, vectors: Floats, inside: Bools) -> Floats:
+    """This shard's share of vectorsᵀ L vectors, over the edges among the nodes ``inside``."""
+    return sums.edge_energy(_among(shard, inside), vectors, shard.rows.start)
 
 
-def chosen_rows(block: RowBlock, inside: Bools) -> sparse.csr_array:
+def chosen_rows(shard: Shard, inside: Bools) -> sparse.csr_array:
     """The rows of the nodes ``inside``."""
-    return block.matrix()[inside[block.rows]]
+    return shard.matrix()[inside[shard.rows]]
 
 
-def reweighted(block: RowBlock, function: Callable[[Floats], Floats]) -> RowBlock:
-    """The block with ``function`` applied to its weights."""
-    weights = function(block.matrix().data)
-    return replace(block, weights=None if (weights == 1).all() else weights)
+def reweighted(shard: Shard, function: Callable[[Floats], Floats]) -> Shard:
+    """The shard with ``function`` applied to its weights."""
+    weights = function(shard.matrix().data)
+    return replace(shard, weights=None if (weights == 1).all() else weights)
 
 
-def forest(block: RowBlock, inside: Bools) -> Ints:
-    """For each node, the lowest node that this block's edges among ``inside`` join it to."""
-    roots = np.arange(block.n, dtype=np.int32)
-    matrix = block if inside.all() else _among(block, inside)
-    _unite(matrix.indptr, matrix.indices, block.rows.start, roots)
+def forest(shard: Shard, inside: Bools) -> Ints:
+    """For each node, the lowest node that this shard's edges among ``inside`` join it to."""
+    roots = np.arange(shard.n, dtype=np.int32)
+    matrix = shard if inside.all() else _among(shard, inside)
+    _unite(matrix.indptr, matrix.indices, shard.rows.start, roots)
     return roots
 
 
@@ -118,15 +118,15 @@ def _realigned(vectors: Floats) -> Aligned:
 
 @lru_cache(maxsize=4)
 def _ones(bits: int, dtype: np.dtype) -> Floats:
-    """Shared by all unweighted blocks, as filling it would add a fifth to each product."""
+    """Shared by all unweighted shards, as filling it would add a fifth to each product."""
     return np.ones(2**bits, dtype)
 
 
-def _among(block: RowBlock, inside: Bools) -> sparse.csr_array:
-    matrix = block.matrix()
+def _among(shard: Shard, inside: Bools) -> sparse.csr_array:
+    matrix = shard.matrix()
     if not inside.all():
         matrix = matrix.copy()
-        matrix.data *= inside[matrix.indices] & inside[block.rows].repeat(np.diff(matrix.indptr))
+        matrix.data *= inside[matrix.indices] & inside[shard.rows].repeat(np.diff(matrix.indptr))
         matrix.eliminate_zeros()
     return matrix
 

@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
-from graphspec.io.source import COMPRESSORS, FilePath
+from graphspec.io.input import COMPRESSORS, FilePath
 from graphspec.runtime.errors import GraphspecError, InputError
 
 # gzip's default, 9, takes five times as long for 2% less.

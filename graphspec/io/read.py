@@ -8,13 +8,12 @@ import numpy as np
 
 from graphspec.graph.edge_list import from_edges
 from graphspec.graph.graph import Graph
-from graphspec.io.formats import FORMATS, reader_for
+from graphspec.io.formats.catalog import FORMATS, reader_for
+from graphspec.io.input import FilePath, ReadOptions, load
 from graphspec.io.listing import Listing
-from graphspec.io.lookalikes import lookalike_notes
-from graphspec.io.nodes import join_nodes
+from graphspec.io.names import lookalike_notes
+from graphspec.io.node_tables import join_nodes
 from graphspec.io.objects.convert import as_graph
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import FilePath, load
 from graphspec.runtime.errors import InputError, check_choice
 from graphspec.runtime.messages import Option, counted
 from graphspec.runtime.threads import using_threads

@@ -1,35 +1,29 @@
 """Write graphs, tables and spectra. Each file appears whole or not at all."""
 
+import os
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
 from graphspec.graph.graph import Graph
-from graphspec.io.keyed import free_name
+from graphspec.io.formats.catalog import writer_for
+from graphspec.io.input import FilePath, plain_suffix
+from graphspec.io.names import free_name
 from graphspec.io.objects.convert import as_graph, require_edges
 from graphspec.io.output import atomic_output
-from graphspec.io.source import FilePath, plain_suffix
-from graphspec.io.writers import edges, tables, xml
+from graphspec.io.tables.writing import delimited_table, json_table
 from graphspec.runtime.errors import InputError, check_choice
 
-TABLE_FORMATS = ("csv", "tsv", "parquet", "json")
+TableFormat: TypeAlias = Literal["csv", "tsv", "parquet", "json"]
+GraphFormat: TypeAlias = Literal[
+    "graphml", "gexf", "csv", "tsv", "txt", "edges", "edgelist", "parquet", "mtx", "npz"
+]
+TABLE_FORMATS: tuple[str, ...] = get_args(TableFormat)
+GRAPH_FORMATS: tuple[str, ...] = get_args(GraphFormat)
 # The formats that hold node attributes, and so clusters.
 ATTRIBUTE_FORMATS = ("graphml", "gexf")
-GRAPH_FORMATS = (
-    *ATTRIBUTE_FORMATS,
-    "csv",
-    "tsv",
-    "txt",
-    "edges",
-    "edgelist",
-    "parquet",
-    "mtx",
-    "npz",
-)
-
-_DELIMITERS = {"csv": ",", "tsv": "\t", "txt": " ", "edges": " ", "edgelist": " "}
-_BINARY = {"parquet": edges.parquet_edges, "mtx": edges.matrix_market, "npz": edges.sparse_archive}
 
 
 def write(
@@ -52,25 +46,17 @@ def write(
         attributes: More node attributes, each with one value a node.
         format: One of ``GRAPH_FORMATS``, in place of the file's ending.
     """
-    format = output_format(path, GRAPH_FORMATS, format)
+    chosen = output_format(path, GRAPH_FORMATS, format)
     require_edges(graph, "write")
     graph = as_graph(graph)
-    added = ({} if labels is None else {"cluster": _clusters(graph, labels)}) | dict(
-        attributes or {}
-    )
-    if format in ATTRIBUTE_FORMATS:
-        columns = _with_added(graph, _checked(added, graph.n_nodes))
-        _write_pieces(path, (xml.graphml if format == "graphml" else xml.gexf)(graph, columns))
-    elif added:
-        raise InputError(
-            path,
-            f"a {format} file of edges cannot hold clusters or attributes",
-            "write .graphml or .gexf, or a node table with write_table()",
-        )
-    elif format in _BINARY:
-        _write_pieces(path, _BINARY[format](graph))
-    else:
-        _write_pieces(path, edges.edge_list(graph, _DELIMITERS[format]))
+    added = {} if labels is None else {"cluster": _clusters(graph, labels)}
+    if added := added | dict(attributes or {}):
+        if chosen not in ATTRIBUTE_FORMATS:
+            text = f"a {chosen} file of edges cannot hold clusters or attributes"
+            remedy = "write .graphml or .gexf, or a node table with write_table()"
+            raise InputError(os.fspath(path), text, remedy)
+        graph = replace(graph, attributes=_with_added(graph, _checked(added, graph.n_nodes)))
+    _write_pieces(path, writer_for(chosen)(graph))
 
 
 def write_table(path: FilePath, table: Any, *, format: str | None = None) -> None:
@@ -78,18 +64,20 @@ def write_table(path: FilePath, table: Any, *, format: str | None = None) -> Non
 
     None, NaN and masked values are empty cells. A DataFrame's index is written if it is named.
     """
-    format = output_format(path, TABLE_FORMATS, format)
+    chosen = output_format(path, TABLE_FORMATS, format)
     if hasattr(table, "reset_index") and any(table.index.names):
         table = table.reset_index()
     columns = _checked(table, None)
     if not columns:
         raise InputError("table", "it has no columns", "give at least one")
-    if format in _DELIMITERS:
-        _write_pieces(path, tables.delimited_table(columns, _DELIMITERS[format]))
+    if chosen == "parquet":
+        from graphspec.io.tables.parquet import parquet_table
+
+        _write_pieces(path, parquet_table(columns))
+    elif chosen == "json":
+        _write_pieces(path, json_table(columns))
     else:
-        _write_pieces(
-            path, (tables.json_table if format == "json" else tables.parquet_table)(columns)
-        )
+        _write_pieces(path, delimited_table(columns, "," if chosen == "csv" else "\t"))
 
 
 def write_spectrum(

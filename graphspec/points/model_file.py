@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from graphspec.io.input import FilePath, check_archive, load
 from graphspec.io.output import atomic_output
-from graphspec.io.source import FilePath, check_archive, load
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
 

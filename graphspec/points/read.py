@@ -9,23 +9,23 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from graphspec.io.formats import network_signature
-from graphspec.io.headers import is_number, is_numeric, simplified
-from graphspec.io.keyed import KEY_NAMES
-from graphspec.io.networks.arrays import NPY_SIGNATURE, load_npy
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import FilePath, Source, load
-from graphspec.io.tables.heading import words_above_numbers
+from graphspec.io.formats.arrays import NPY_SIGNATURE, load_npy
+from graphspec.io.formats.catalog import network_signature
+from graphspec.io.input import FilePath, InputFile, ReadOptions, load
+from graphspec.io.node_tables import KEY_NAMES
+from graphspec.io.tables.columns import simplified
+from graphspec.io.tables.layout import words_above_numbers
 from graphspec.io.tables.numbers import (
     find_decimal_mark,
     is_code,
+    is_number,
+    is_numeric,
     plain_numbers,
     proven_decimal_mark,
     to_number,
 )
 from graphspec.io.tables.rows import Row, split_line
-from graphspec.io.tables.table import Column, Table, as_list, open_table
-from graphspec.io.tables.text import TextTable
+from graphspec.io.tables.table import Column, TableReader, TextTable, as_list, open_table
 from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.threads import using_threads
@@ -84,7 +84,7 @@ def _is_header(first: Row, body: list[Row]) -> bool:
     return counts and not any(cell.lstrip("-").isdigit() for row in body for cell in row)
 
 
-def _array_frame(source: Source) -> pd.DataFrame:
+def _array_frame(source: InputFile) -> pd.DataFrame:
     import pandas as pd
 
     array = load_npy(source)
@@ -93,7 +93,7 @@ def _array_frame(source: Source) -> pd.DataFrame:
     return pd.DataFrame(array.astype(array.dtype.newbyteorder("="), copy=False))
 
 
-def _table_frame(table: Table, header: bool | None) -> pd.DataFrame:
+def _table_frame(table: TableReader, header: bool | None) -> pd.DataFrame:
     import pandas as pd
 
     if not table.sample:
@@ -125,7 +125,7 @@ def _without_totals(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return frame.iloc[:-1]
 
 
-def _commented_names(table: Table) -> Row | None:
+def _commented_names(table: TableReader) -> Row | None:
     """``numpy.savetxt`` writes its header as a comment."""
     if not (isinstance(table, TextTable) and table.comments):
         return None
@@ -137,7 +137,9 @@ def _commented_names(table: Table) -> Row | None:
     )
 
 
-def _typed(column: Column, sample: Sequence[str], table: Table, decimal: str | None) -> np.ndarray:
+def _typed(
+    column: Column, sample: Sequence[str], table: TableReader, decimal: str | None
+) -> np.ndarray:
     """Numbers, unless the cells are text or codes such as 007. A stray word stays as it is."""
     if (not is_numeric(sample) and any(sample)) or any(map(is_code, sample)):
         return object_array([cell or None for cell in as_list(column)])

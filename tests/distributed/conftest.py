@@ -3,12 +3,12 @@
 import pytest
 from distributed import Client
 
-from graphspec.distributed.connection import local_cluster
+from graphspec.distributed.connection import local_workers
 
 
 @pytest.fixture(scope="package")
 def cluster():
-    with local_cluster(2, memory_limit=0) as started:
+    with local_workers(2, memory_limit=0) as started:
         yield started
 
 

@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import graphspec as gs
 from graphspec.analysis.tables import node_columns
-from graphspec.distributed.held import HeldBlocks
+from graphspec.distributed.held import HeldMatrix
 
 
 def planted(size, blocks, seed=1):
@@ -99,11 +99,11 @@ def test_workers_killed_in_mid_solve(client, monkeypatch, victims):
     graph = gs.as_graph(spread(planted(600, 3)))
     expected = gs.spectrum(graph, 3)
     holders = {
-        worker for workers in client.who_has(graph.held.blocks).values() for worker in workers
+        worker for workers in client.who_has(graph.held.shards).values() for worker in workers
     }
     assert len(holders) == 2
     before = list(client.run(os.getpid).values())
-    calls, submit = count(), HeldBlocks._submit
+    calls, submit = count(), HeldMatrix._submit
 
     def submit_and_kill(*arguments):
         if next(calls) == 5:
@@ -111,7 +111,7 @@ def test_workers_killed_in_mid_solve(client, monkeypatch, victims):
                 os.kill(process, signal.SIGKILL)
         return submit(*arguments)
 
-    monkeypatch.setattr(HeldBlocks, "_submit", submit_and_kill)
+    monkeypatch.setattr(HeldMatrix, "_submit", submit_and_kill)
     found = gs.spectrum(graph, 3)
     assert_array_equal(found.values, expected.values)
     assert_array_equal(found.vectors, expected.vectors)

@@ -42,7 +42,7 @@ def test_the_command_with_workers_of_its_own(tmp_path):
     assert len(gs.read_partition(table)) == 300
 
 
-def test_a_local_cluster_listens_on_loopback_only(client):
+def test_a_local_workers_listens_on_loopback_only(client):
     processes = [os.getpid(), *client.run(os.getpid).values()]
     sockets = [one for process in processes for one in psutil.Process(process).net_connections()]
     assert {one.laddr.ip for one in sockets if one.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
@@ -61,7 +61,7 @@ def test_no_scheduler_answers(edge_file, monkeypatch):
 def test_a_scheduler_without_workers(monkeypatch):
     monkeypatch.setattr(connection, "PATIENCE", 0.3)
     refusal = pytest.raises(gs.InputError, match="no workers")
-    with connection.local_cluster(0) as empty, Client(empty), refusal:
+    with connection.local_workers(0) as empty, Client(empty), refusal:
         gs.components(dd.from_pandas(EDGES))
 
 

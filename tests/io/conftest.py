@@ -26,9 +26,9 @@ def read(saved) -> Callable[..., gs.Graph]:
     return lambda content, name="input.txt", **options: gs.read(saved(content, name), **options)
 
 
-@pytest.fixture(params=["rows", "blocks"])
+@pytest.fixture(params=["rows", "chunks"])
 def engine(request, monkeypatch) -> None:
-    """Run a test as a small file is read, and again as a large one is, in tiny blocks."""
-    if request.param == "blocks":
-        monkeypatch.setattr("graphspec.io.tables.text.SMALL_TEXT", 1)
-        monkeypatch.setattr("graphspec.io.tables.text.BLOCK_SIZE", 24)
+    """Run a test as a small file is read, and again as a large one is, in tiny chunks."""
+    if request.param == "chunks":
+        monkeypatch.setattr("graphspec.io.tables.table.SMALL_TEXT", 1)
+        monkeypatch.setattr("graphspec.io.tables.table.CHUNK_SIZE", 24)

@@ -9,16 +9,14 @@ import numpy as np
 
 from graphspec.graph.edge_list import from_edges
 from graphspec.graph.graph import Graph
-from graphspec.io.columns import EdgeColumns, choose_columns
 from graphspec.io.objects.matrices import from_matrix
+from graphspec.io.tables.columns import SAMPLE_ROWS, EdgeColumns, choose_columns
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Option
 
 if TYPE_CHECKING:
     import pandas as pd
-
-SAMPLE_ROWS = 500
 
 
 def from_frame(

@@ -10,8 +10,8 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from graphspec.io.headers import quoted_list, simplified
-from graphspec.io.source import Source, damaged
+from graphspec.io.input import InputFile, damaged
+from graphspec.io.tables.columns import quoted_list, simplified
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
 
@@ -21,28 +21,28 @@ _CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>'
 _EDGE_SHEETS = ("edges", "edge", "edgelist", "links", "connections")
 
 
-def sheet_as_text(source: Source, sheet: str | int | None) -> tuple[Source, str]:
+def sheet_as_text(file: InputFile, sheet: str | int | None) -> tuple[InputFile, str]:
     """One line a row of the wanted sheet, and a phrase that names the sheet."""
     try:
-        if source.data.startswith(b"PK"):
-            _check_extent(source)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        if file.data.startswith(b"PK"):
+            _check_extent(file)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         names = workbook.sheet_names
-        candidates = _by_promise(names) if sheet is None else [_find(sheet, names, source.name)]
+        candidates = _by_promise(names) if sheet is None else [_find(sheet, names, file.name)]
         for name in candidates:
             found = workbook.get_sheet_by_name(name, load_merged_cells=False)
             if rows := found.to_python(skip_empty_area=False):
                 break
         else:
-            raise InputError(source.name, "the sheet is empty", "choose another with --sheet")
+            raise InputError(file.name, "the sheet is empty", "choose another with --sheet")
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        raise damaged(source.name, "workbook", error) from None
+        raise damaged(file.name, "workbook", error) from None
     margin = min(next((i for i, cell in enumerate(row) if cell != ""), len(row)) for row in rows)
     text = io.StringIO()
     csv.writer(text, delimiter="\t").writerows(map(_text, row[margin:]) for row in rows)
     others = [other for other in names if other != name] if sheet is None else []
     notes = (f"The workbook also has {quoted_list(others)}; --sheet chooses.",) if others else ()
-    return replace(source, data=text.getvalue().encode(), notes=notes), f"sheet {name!r}"
+    return replace(file, data=text.getvalue().encode(), notes=notes), f"sheet {name!r}"
 
 
 def _by_promise(names: list[str]) -> list[str]:
@@ -58,14 +58,14 @@ def _find(sheet: str | int, names: list[str], place: str) -> str:
     return known[str(sheet).casefold()]
 
 
-def _check_extent(source: Source) -> None:
-    archive = zipfile.ZipFile(io.BytesIO(source.data))
+def _check_extent(file: InputFile) -> None:
+    archive = zipfile.ZipFile(io.BytesIO(file.data))
     for member in archive.namelist():
         if member.startswith("xl/worksheets/") and (cells := _CELL.findall(archive.read(member))):
             letters = max({letters for letters, _ in cells}, key=lambda text: (len(text), text))
             width = sum((code - ord("@")) * 26**i for i, code in enumerate(reversed(letters)))
             height = max(int(row) for _, row in cells)
-            what = f"{source.name} (a sheet that reaches {letters.decode()}{height})"
+            what = f"{file.name} (a sheet that reaches {letters.decode()}{height})"
             require_memory(_BYTES_PER_CELL * width * height, what, "clear the stray cells")
 
 

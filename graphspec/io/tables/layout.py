@@ -1,24 +1,15 @@
-"""The top of a delimited file: comments, a title, a header, and the first rows below them."""
+"""The top of a delimited file: its delimiter, comments, title, header and first rows."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
+from typing import TypeAlias
 
-from graphspec.io.headers import is_number, is_numeric
-from graphspec.io.objects.frames import SAMPLE_ROWS
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import Source
-from graphspec.io.tables.delimiters import find_delimiter, parse_delimiter
-from graphspec.io.tables.heading import (
-    MAX_TITLE_ROWS,
-    HeaderTest,
-    commented_header,
-    count_titles,
-    header_names,
-    heads,
-)
+from graphspec.io.input import InputFile, ReadOptions
+from graphspec.io.tables.columns import SAMPLE_ROWS, named_ends, simplified
+from graphspec.io.tables.numbers import is_missing, is_number, is_numeric
 from graphspec.io.tables.rows import (
     BLANKS,
     QUOTED,
@@ -28,15 +19,30 @@ from graphspec.io.tables.rows import (
     is_comment,
     is_marked,
     is_plain_comment,
+    split_line,
     split_rows,
 )
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Option, counted
+
+# Whether a row is the header of the rows below it, by what the table is known to hold.
+HeaderTest: TypeAlias = Callable[[Row, list[Row]], bool]
 
 _SAMPLE_CHARACTERS = 200_000
 _OWN_HEADER = re.compile(r"(?:source|node)([,\t])\w+(?:\1|\s*$)")
 _DICTIONARY = re.compile(r"[ \t,;]\{('.*)?\}\s*$")
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*')  # Excel's
+
+# On a tie the earlier wins: commas are common inside cells, tabs are not.
+DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "pipe", BLANKS: "space"}
+
+_OPAQUE = re.compile(rf"{QUOTED}|\{{(?:'.*)?\}}$|(?<=\s)# .*", re.MULTILINE)
+_JUDGED_LINES = 100
+
+MAX_TITLE_ROWS = 10
+# A column with a smaller share of numbers may just as well hold names.
+_NUMERIC_SHARE = 0.9
+_COMPARED_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -51,20 +57,20 @@ class Layout:
     notes: list[str]
 
 
-def find_layout(source: Source, options: ReadOptions, is_header: HeaderTest) -> Layout:
+def find_layout(file: InputFile, options: ReadOptions, is_header: HeaderTest) -> Layout:
     """Work out the layout from the first rows; ``options`` override each guess."""
-    lines, start, hint = _head(source)
+    lines, start, hint = _head(file)
     own = _has_own_comment(lines, start)
     delimiter = BLANKS if own else hint or _delimiter(lines, start)
     if options.delimiter is not None:
         delimiter = parse_delimiter(options.delimiter)
     dictionaries = bool(_DICTIONARY.search("".join(lines[start : start + 1])))
     dialect = Dialect(delimiter, dictionaries=dictionaries)
-    numbers, rows = _sample(source, lines, start, dialect)
+    numbers, rows = _sample(file, lines, start, dialect)
     width = _usual_width([row for row in rows if not is_marked(row[0])] or rows)
 
     top = 0 if own else count_titles(rows, width, is_header, options.header)
-    top = top or int(_is_size_line(rows, width, source))
+    top = top or int(_is_size_line(rows, width, file))
     notes = [_title_note(rows[:top])] if top else []
     comments = [line.strip() for line in lines[: numbers[top] - 1] if is_marked(line)]
     first, body = rows[top], rows[top + 1 :]
@@ -100,10 +106,10 @@ def find_layout(source: Source, options: ReadOptions, is_header: HeaderTest) -> 
     )
 
 
-def _head(source: Source) -> tuple[list[str], int, str | None]:
+def _head(file: InputFile) -> tuple[list[str], int, str | None]:
     """The first lines, how many of them are blank or comments, and any declared delimiter."""
     lines: list[str] = []
-    stream, hint = source.lines(), None
+    stream, hint = file.lines(), None
     for line in stream:
         if declared := _SEPARATOR_HINT.fullmatch(line):
             hint = parse_delimiter(declared[1])
@@ -138,7 +144,7 @@ def _has_own_comment(lines: list[str], start: int) -> bool:
 
 
 def _sample(
-    source: Source, lines: list[str], start: int, dialect: Dialect
+    file: InputFile, lines: list[str], start: int, dialect: Dialect
 ) -> tuple[list[int], list[Row]]:
     found = []
     try:
@@ -148,9 +154,9 @@ def _sample(
     except BrokenRow as error:
         # The sample may end inside a quoted cell. A real fault is found when the body is read.
         if len(found) < 2:
-            raise InputError(f"{source.name}:{start + error.line}", error.problem) from None
+            raise InputError(f"{file.name}:{start + error.line}", error.problem) from None
     if not found:
-        raise InputError(source.name, "there are no rows, only comments", "check the file")
+        raise InputError(file.name, "there are no rows, only comments", "check the file")
     return [number for number, _ in found], [cells for _, cells in found]
 
 
@@ -159,14 +165,191 @@ def _usual_width(rows: list[Row]) -> int:
     return max(counts, key=lambda width: (width > 1 or len(counts) == 1, counts[width], width))
 
 
-def _is_size_line(rows: list[Row], width: int, source: Source) -> bool:
+def _is_size_line(rows: list[Row], width: int, file: InputFile) -> bool:
     """Whether the first row is no row of the table, but counts the lines below it."""
     if len(rows[0]) == width or len(rows[0]) > 3 or not all(map(str.isdecimal, rows[0])):
         return False
-    below = sum(bool(line.strip()) and not is_marked(line) for line in source.lines()) - 1
+    below = sum(bool(line.strip()) and not is_marked(line) for line in file.lines()) - 1
     return rows[0][-1] == str(below)
 
 
 def _title_note(rows: list[Row]) -> str:
     text = " ".join(filter(None, rows[0]))[:40]
     return f"Skipped {counted(len(rows), 'row')} above the table, starting with {text!r}."
+
+
+def parse_delimiter(wanted: str) -> str:
+    """A delimiter given as itself, by its name, or as ``\\t``."""
+    by_name = {name: mark for mark, name in DELIMITERS.items()} | {"\\t": "\t"}
+    delimiter = by_name.get(wanted, wanted)
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
+        names = ", ".join(DELIMITERS.values())
+        raise InputError(
+            Option("delimiter"), f"{wanted!r} is not allowed", f"give one character, or {names}"
+        )
+    return delimiter
+
+
+def find_delimiter(lines: Sequence[str]) -> str:
+    """The delimiter that gives most lines the same number of cells."""
+    text = "\n".join(line.rstrip("\r\n") for line in lines[:_JUDGED_LINES])
+    bare = [line for line in _OPAQUE.sub("_", text).split("\n") if line.strip()]
+    if not bare:
+        return ","
+    words = [line.split() for line in bare]
+    blank_width, blank_share = _commonest_width(map(len, words))
+    fits = {
+        mark: _commonest_width(line.count(mark) + 1 for line in bare)
+        for mark in DELIMITERS
+        if mark != BLANKS and 2 * sum(mark in line for line in bare) >= len(bare)
+    }
+    if not fits:
+        return BLANKS if blank_width > 1 else ","
+    best = max(fits, key=lambda mark: fits[mark][1])
+    width, share = fits[best]
+    if blank_width < 2 or blank_share < share:
+        return best
+    if best == "\t":
+        mixed_rows = blank_width == width and blank_share > share
+        mixed_cells = blank_width > width and all(is_number(word) for word in words[-1])
+        return BLANKS if mixed_rows or mixed_cells else best
+    if best == "," and all(map(_has_only_decimal_commas, words)):
+        return BLANKS
+    return best
+
+
+def _commonest_width(widths: Iterable[int]) -> tuple[int, float]:
+    counts = Counter(widths)
+    width = max(counts, key=lambda width: (counts[width], width))
+    return width, counts[width] / counts.total()
+
+
+def _has_only_decimal_commas(words: list[str]) -> bool:
+    """As in ``a b 0,5`` or ``1,5 2,5``, but not ``1, 2`` or ``Room 1,2``."""
+    with_comma = [i for i, word in enumerate(words) if "," in word]
+    if not all(re.fullmatch(r"[+-]?[\d.]+,\d+([eE][+-]?\d+)?", words[i]) for i in with_comma):
+        return False
+    return len(words) > 2 or not with_comma or all(map(is_number, words))
+
+
+def heads(first: Row, body: list[Row], is_header: HeaderTest) -> bool:
+    """Whether a row is the header of those below."""
+    if not first[0] and body and all(row[0] for row in body) and all(first[1:]):
+        return True  # the empty corner above row names
+    if is_header(first, body):
+        return True
+    # `a 7` above numbers is data with a stray word, but `id 2019 2020 2021 2022` is a header.
+    wordy = not any(map(is_number, first[: 1 if len(first) > 4 else 2]))
+    return wordy and not _recurs(first[:2], first, body) and any(words_above_numbers(first, body))
+
+
+def words_above_numbers(first: Row, body: list[Row]) -> Iterator[str]:
+    """The words of a row that top a column of numbers and are not seen again."""
+    seen = {cell for row in body if row[: len(first)] != first for cell in row}
+    for column, cell in enumerate(first):
+        if not (is_number(cell) or is_missing(cell)):
+            cells = [row[column] for row in body if column < len(row) and not is_marked(row[0])]
+            cells = [below for below in cells if below != cell and not is_missing(below)]
+            numeric = cells and sum(map(is_number, cells)) >= _NUMERIC_SHARE * len(cells)
+            if numeric and cell not in seen:
+                yield cell
+
+
+def count_titles(rows: list[Row], width: int, is_header: HeaderTest, header: bool | None) -> int:
+    """The rows above the table. Only a header, or numbers below words, prove them to be that."""
+    top = 0
+    while top < len(rows) - 1 and is_marked(rows[top][0]):
+        if _is_marked_row(rows[top], rows[top + 1 :], width, is_header):
+            break
+        top += 1
+    candidates = [
+        (at, rows[top:at], rows[at], rows[at + 1 :])
+        for at in range(top, min(top + MAX_TITLE_ROWS, len(rows)))
+        if _fits(rows[at], width)
+    ]
+    for at, above, row, body in candidates if header is not False else ():
+        edges_above = any(_fits(title, width) and _resembles(title, body) for title in above)
+        if _names_ends(row, body) and not edges_above and heads(row, body, is_header):
+            return at
+    for at, above, row, body in candidates:
+        if header is not False and _header_follows(row, body, width, is_header):
+            continue
+        headed = header or (header is None and heads(row, body, is_header))
+        if headed or len(row) == width:
+            data_above = any(
+                all(map(is_number, title)) or _recurs(title[:1], title, body) for title in above
+            )
+            return at if not data_above and (headed or any(map(is_number, row))) else top
+    return top
+
+
+def header_names(row: Row, body: list[Row], width: int, cells: int) -> Row:
+    """One name a column. ``cells`` counts those of the header's line, empty ones included."""
+    names = [row[0].lstrip("#").strip(), *row[1:]]
+    firsts = [other[0] for other in body]
+    if len(names) == width - 1 and cells < width and len(set(firsts)) == len(firsts):
+        # R leaves out the name of its row names, which are numbers or stand before measurements.
+        counted = firsts[:1] == ["1"] and not is_number(names[0]) and is_numeric(firsts)
+        if (counted and len(firsts) > 2) or (
+            not named_ends(names)
+            and is_numeric([cell for other in body[:1] for cell in other[1:2]])
+        ):
+            return ["", *names]
+    return names + [""] * (min(width, cells) - len(names))
+
+
+def commented_header(comments: list[str], delimiter: str, width: int) -> Row | None:
+    """Column names in the last comment, as in ``# source target weight``."""
+    text = comments[-1].lstrip("#% \t") if comments else ""
+    for mark in (delimiter, BLANKS):
+        names = split_line(text, mark)
+        if len(names) == width and (named_ends(names) or "weight" in map(simplified, names[2:])):
+            return names
+    return None
+
+
+def _fits(row: Row, width: int) -> bool:
+    """A header may lack a name for the row names, or name columns that are mostly empty."""
+    return len(row) >= width - 1 and sum(map(bool, row)) >= min(2, width - (not row[0]))
+
+
+def _header_follows(row: Row, body: list[Row], width: int, is_header: HeaderTest) -> bool:
+    """A row of the table's own width is a title only above a header that is beyond doubt."""
+    if len(body) < 2 or len(body[0]) != width or _recurs(row[:1], row, body):
+        return False
+    below, rest = body[0], body[1:]
+    if len(row) != width:
+        return not _recurs(below[:2], below, rest) and heads(below, rest, is_header)
+    if any(map(is_number, below)) or len(set(islice(words_above_numbers(below, rest), 2))) < 2:
+        return False
+    return is_header(below, rest)
+
+
+def _names_ends(row: Row, body: list[Row]) -> bool:
+    return bool(named_ends(row)) and not any(map(is_number, row)) and not _resembles(row, body)
+
+
+def _recurs(cells: Row, row: Row, body: list[Row]) -> bool:
+    """Whether one of a row's cells is seen again, other than in a copy of the row."""
+    wanted = set(filter(None, cells))
+    return any(not wanted.isdisjoint(other) for other in body if other != row)
+
+
+def _resembles(row: Row, body: list[Row]) -> bool:
+    """Whether a row shares a word with those below, as ``gene1`` does with ``gene7``."""
+
+    def words(cells: Row) -> set[str]:
+        return {cell.rstrip("0123456789") for cell in cells if cell}
+
+    own = words(row)
+    return any(own & words(other) for other in body[:_COMPARED_ROWS] if other != row)
+
+
+def _is_marked_row(row: Row, body: list[Row], width: int, is_header: HeaderTest) -> bool:
+    """Whether a leading ``#word ...`` is part of the table, as a header or a hashtag's edge."""
+    if len(row) < max(width, 2) or (len(row) > width and not named_ends(row)):
+        return False
+    if named_ends(row) or (len(row) > 2 and row[0][0] == "#" and heads(row, body, is_header)):
+        return True
+    firsts = [other[0] for other in body if not is_marked(other[0])]
+    return not is_numeric(firsts) and not _names_ends(body[0], body[1:])

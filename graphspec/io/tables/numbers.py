@@ -1,4 +1,4 @@
-"""Cells as numbers, with a decimal point or a decimal comma."""
+"""What the names and the first cells of a table's columns say about them."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.io.headers import is_missing, is_number
 from graphspec.runtime.arrays import Floats, attribute_array, object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.threads import parallel_map
+
+_NUMBER = re.compile(r"[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_NO_VALUE = frozenset(["", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "inf", "-inf"])
 
 _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
@@ -20,6 +22,22 @@ _SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([ '’\xa0\u202f]\d{3})+([.,]\d*)?")
 # Digits that a number would not keep: leading zeros, or more than float64 holds.
 _CODE = re.compile(r"[+-]?0\d+|\d{16,}")
 _WHOLE = re.compile(r"-?\d+")
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is written as a number, with a decimal point or comma."""
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def is_missing(cell: str) -> bool:
+    """Whether a cell is one of the usual ways to say that a number is not there."""
+    return cell.lower() in _NO_VALUE
+
+
+def is_numeric(cells: Sequence[str]) -> bool:
+    """Whether most of a column's values are numbers: a stray word must not hide a column."""
+    present = [cell for cell in cells if not is_missing(cell)]
+    return 2 * sum(map(is_number, present)) > len(present)
 
 
 def parse_numbers(

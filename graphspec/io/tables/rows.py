@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TypeAlias
 
-from graphspec.io.escaping import unguard_formula
-from graphspec.io.headers import is_number
+from graphspec.io.tables.numbers import is_number
 
 Row: TypeAlias = list[str]
 
@@ -24,6 +23,9 @@ MAX_QUOTED = 100_000
 # A spreadsheet's #N/A or #DIV/0! is a value.
 _MARKED = re.compile(r"[ \t\xa0]*(?!#(?:N/A|[A-Z/0]{3,6}[!?]))[#%]")
 _PLAIN_COMMENT = re.compile(r"[#%]+(?:\s|$)|[#%][#%=*-]{2}")
+# Leading apostrophes are looked past, so that a name which looks guarded is guarded in turn.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+_HARMLESS = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|@\w+", re.ASCII)
 
 
 class BrokenRow(Exception):
@@ -135,3 +137,17 @@ def _open_quote_pattern(delimiter: str) -> re.Pattern[str]:
     """Whole cells, then one whose opening quotation mark has no partner."""
     opened = r' *+"(?:[^"]++|"")*+'
     return re.compile(rf"[ ]*+(?:(?!{opened}\Z){_cell_pattern(delimiter).pattern})*+{opened}")
+
+
+def guard_formula(cell: str) -> str:
+    """Put an apostrophe before a cell that a spreadsheet would run."""
+    return "'" + cell if _is_formula(cell) else cell
+
+
+def unguard_formula(cell: str) -> str:
+    """Undo ``guard_formula``."""
+    return cell[1:] if cell.startswith("'") and _is_formula(cell[1:]) else cell
+
+
+def _is_formula(cell: str) -> bool:
+    return bool(_FORMULA.match(cell)) and not _HARMLESS.fullmatch(cell)

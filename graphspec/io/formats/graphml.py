@@ -1,13 +1,24 @@
 """GraphML, as yEd, Gephi, Cytoscape, igraph, networkx and OSMnx write it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from graphspec.graph.graph import Graph
+from graphspec.io.formats.elements import MAX_DEPTH, Elements
+from graphspec.io.formats.xml import (
+    DECLARATION,
+    XmlParser,
+    edge_elements,
+    typed_columns,
+    values_of,
+    xml_text,
+)
+from graphspec.io.input import InputFile, ReadOptions
 from graphspec.io.listing import Listing
-from graphspec.io.networks.elements import MAX_DEPTH, Elements
-from graphspec.io.networks.xml import XmlParser
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import Source
+from graphspec.io.tables.writing import (
+    node_texts,
+)
 
 _DIRECTED = {"directed": True, "undirected": False, "true": True, "false": False}
 _DIRECTED |= {"1": True, "0": False}
@@ -23,9 +34,9 @@ class _Key:
     default: str | None = None
 
 
-def read_graphml(source: Source, options: ReadOptions) -> Listing:
+def read_graphml(file: InputFile, options: ReadOptions) -> Listing:
     """The first graph in the file, with every nested graph flattened into it."""
-    parser = XmlParser(source, options.encoding)
+    parser = XmlParser(file, options.encoding)
     reader = _Reader(parser)
     parser.parse(reader.start, reader.end)
     reader.apply_keys()
@@ -37,7 +48,7 @@ class _Reader:
 
     def __init__(self, parser: XmlParser) -> None:
         self.parser, self.text = parser, parser.text
-        self.elements = Elements(parser.source)
+        self.elements = Elements(parser.file)
         self.keys: dict[str, _Key] = {}
         self.node_texts: Texts = defaultdict(dict)
         self.edge_texts: Texts = defaultdict(dict)
@@ -134,3 +145,22 @@ class _Reader:
             elements.node_data["label"].type = "string"
         if self.graphs > 1:
             elements.notes.append(f"Read only the first of the file's {self.graphs} graphs.")
+
+
+def write_graphml(graph: Graph) -> Iterator[str]:
+    """Each node's name is both its id and its ``name``, which Cytoscape and igraph go by."""
+    names = node_texts(graph.nodes, xml_text)
+    attributes = typed_columns(graph.attributes, reserved="name")
+    yield DECLARATION + '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+    yield '  <key id="name" for="node" attr.name="name" attr.type="string"/>\n'
+    for i, one in enumerate(attributes):
+        yield f'  <key id="d{i}" for="node" attr.name="{one.title}" attr.type="{one.type}"/>\n'
+    if graph.weighted:
+        yield '  <key id="weight" for="edge" attr.name="weight" attr.type="double"/>\n'
+    yield '  <graph id="G" edgedefault="undirected">\n'
+    for row, name in enumerate(names):
+        data = "".join(f'<data key="d{i}">{text}</data>' for i, text in values_of(attributes, row))
+        yield f'    <node id="{name}"><data key="name">{name}</data>{data}</node>\n'
+    ending = '><data key="weight">{3}</data></edge>\n' if graph.weighted else "/>\n"
+    yield from edge_elements(graph, names, '    <edge source="{1}" target="{2}"' + ending)
+    yield "  </graph>\n</graphml>\n"

@@ -1,23 +1,35 @@
 """Edge tables: plain lists, and those of SNAP, KONECT, Gephi, networkx, STRING and BioGRID."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from graphspec.io.columns import POINTS_OR_EDGES, EdgeColumns, choose_columns, spare_weights
-from graphspec.io.headers import simplified
+from graphspec.graph.graph import Graph
+from graphspec.io.formats.adjacency import is_matrix, read_matrix
+from graphspec.io.input import InputFile, ReadOptions
 from graphspec.io.listing import IGNORE_WEIGHTS, Listing, settle_direction
-from graphspec.io.naming import number_nodes, two_mode_nodes
-from graphspec.io.networks.adjacency import is_matrix, read_matrix
-from graphspec.io.networks.edge_header import first_row_note, is_edge_header
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import Source
-from graphspec.io.tables.numbers import parse_numbers
-from graphspec.io.tables.table import Column, Table, as_list, open_table
-from graphspec.io.tables.text import TextTable
+from graphspec.io.names import number_nodes, two_mode_nodes
+from graphspec.io.tables.columns import (
+    POINTS_OR_EDGES,
+    EdgeColumns,
+    choose_columns,
+    named_ends,
+    shared_stem,
+    simplified,
+    spare_weights,
+)
+from graphspec.io.tables.layout import words_above_numbers
+from graphspec.io.tables.numbers import is_missing, is_number, parse_numbers
+from graphspec.io.tables.rows import Row
+from graphspec.io.tables.table import Column, TableReader, TextTable, as_list, open_table
+from graphspec.io.tables.writing import ROWS_PER_PIECE, node_texts, quoted, weight_texts
+from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import counted
+from graphspec.runtime.threads import row_chunks
 
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
 _ARC = {"directed": True, "undirected": False}
@@ -31,10 +43,21 @@ _PROVING_EDGES = 100
 # Arrow keeps the memory of the cells for reuse; past this, the analysis needs it more.
 _MANY_EDGES = 2_000_000
 
+# Below this many rows, a first row that is spelled differently may be so by chance.
+_TELLING_ROWS = 3
+_COLUMN_WORDS = re.compile(
+    r"(node|vertex|source|target|user|item|movie|gene|protein|drug|disease|person|actor|author|"
+    r"paper|friend|hero|comic|character|plant|pollinator|host|parasite|species|customer|product|"
+    r"group|member|event|student|course|country|company|name|type|weight|interaction|relation|"
+    r"tag|hashtag)s?(id|name)?|id"
+)
 
-def read_table(source: Source, options: ReadOptions) -> Listing:
+_COLUMNS = ("source", "target", "weight")
+
+
+def read_table(file: InputFile, options: ReadOptions) -> Listing:
     """A table of edges or an adjacency matrix, whichever its shape shows unless told."""
-    table = open_table(source, options, is_edge_header)
+    table = open_table(file, options, is_edge_header)
     told = options.format == "edgelist" or (options.source, options.target) != (None, None)
     if options.format == "matrix" or (not told and is_matrix(table)):
         return read_matrix(table, options)
@@ -54,7 +77,7 @@ def read_table(source: Source, options: ReadOptions) -> Listing:
     return replace(listing, locate=None) if listing.weight is None else listing
 
 
-def read_edges(table: Table, options: ReadOptions) -> Listing:
+def read_edges(table: TableReader, options: ReadOptions) -> Listing:
     """A table's edges. Its header, comments and first rows alone decide how it is read."""
     konect = _KONECT.match(table.comments[0]) if table.comments else None
     dictionaries = isinstance(table, TextTable) and table.dialect.dictionaries
@@ -101,7 +124,7 @@ def read_edges(table: Table, options: ReadOptions) -> Listing:
     return replace(listing, notes=notes + _doubts(table, chosen, listing, options))
 
 
-def _direction_column(table: Table) -> int | None:
+def _direction_column(table: TableReader) -> int | None:
     """Gephi's ``Type``."""
     for position, name in enumerate(table.names or ()):
         if simplified(name) == "type" and table.sample[0][position].lower() in _ARC:
@@ -146,7 +169,9 @@ def _split_sides(listing: Listing) -> Listing:
     )
 
 
-def _doubts(table: Table, chosen: EdgeColumns, listing: Listing, options: ReadOptions) -> list[str]:
+def _doubts(
+    table: TableReader, chosen: EdgeColumns, listing: Listing, options: ReadOptions
+) -> list[str]:
     """Notes on the other plausible readings."""
     notes = []
     if options.header is None and isinstance(table, TextTable):
@@ -167,3 +192,105 @@ def _doubts(table: Table, chosen: EdgeColumns, listing: Listing, options: ReadOp
 def _is_scattered(listing: Listing, min_edges: int) -> bool:
     edges = len(listing.source)
     return edges >= min_edges and len(listing.names) > _SCATTERED * 2 * edges
+
+
+def is_edge_header(first: Row, body: list[Row]) -> bool:
+    """A header's words do not recur as nodes, and are familiar or unlike the names below."""
+    ends = named_ends(first)
+    pair = [first[end] for end in ends] if ends else first[:2]
+    if list(map(simplified, pair)) == ["source", "target"]:
+        return True
+    if _heads_matrix(first, body):
+        return True
+    below = {cell for row in body if row != first for cell in row}
+    if len(pair) < 2 or any(map(is_number, first)) or not below.isdisjoint(pair):
+        return False
+    if len(pair[0]) == 1 and any(len(cell) == 1 and cell.isalpha() for cell in below):
+        return False
+    if stem := shared_stem(*pair):
+        numbered = re.compile(rf"{re.escape(stem)}(\d+|\w)")
+        if any(numbered.fullmatch(simplified(cell)) for cell in below):
+            return False
+        if ends or (body and ((len(stem) > 2 and min(pair)[-1] in "1A") or stem in "vxn")):
+            return True
+    if ends or all(_COLUMN_WORDS.fullmatch(simplified(cell)) for cell in pair):
+        return True
+    styles = {_style(cell) for row in body for cell in row[:2]}
+    wordy = all(re.fullmatch(r"[^\W\d_]+([ _.][^\W\d_]+)*", cell) for cell in pair)
+    return len(body) >= _TELLING_ROWS and wordy and styles.isdisjoint(map(_style, pair))
+
+
+def first_row_note(table: TextTable, listing: Listing) -> list[str]:
+    """The decision on the first row, where the other one was plausible too."""
+    names, sample = table.names, table.sample
+    if names:
+        plain = {"source", "target"} <= set(map(simplified, names))
+        if plain or table.dialect.header_line is None or any(words_above_numbers(names, sample)):
+            return []
+        return ["Took the first row for a header; --no-header makes it an edge."]
+    if any(map(is_number, sample[0])) or len(sample) < 2:
+        return []
+    # The first row's nodes are rows 0 and 1.
+    if np.minimum(listing.source[1:], listing.target[1:]).min() < 2:
+        return []
+    return ["Took the first row for an edge, though its names never recur; --header skips it."]
+
+
+def _heads_matrix(first: Row, body: list[Row]) -> bool:
+    """A matrix's header repeats its row names, after any corner, above nothing but numbers."""
+    row_names = [row[0] for row in body]
+    if (
+        len(body) < 2
+        or is_number(first[0])
+        or row_names not in (first[: len(body)], first[1 : len(body) + 1])
+    ):
+        return False
+    return all(is_number(cell) or is_missing(cell) for row in body[:3] for cell in row[1:])
+
+
+def _style(name: str) -> tuple[bool, ...]:
+    """The kind of spelling: ``TP53``, ``Alice`` and ``alice`` are three."""
+    return name.isupper(), name.islower(), any(map(str.isdigit, name))
+
+
+def write_delimited(graph: Graph, delimiter: str) -> Iterator[str]:
+    """A header and one line an edge. With spaces the header is a comment, as networkx needs."""
+
+    def escape(name: str) -> str:
+        spaced = delimiter == " " and bool(re.search(r"\s", name))
+        return quoted(name, always=spaced or name in _COLUMNS)
+
+    names = node_texts(graph.nodes, escape)
+    header = delimiter.join(_COLUMNS[: 2 + graph.weighted]) + "\n"
+    yield "# " + header if delimiter == " " else header
+    source, target, weight = _edges_and_loops(graph)
+    for rows in row_chunks(len(source), ROWS_PER_PIECE):
+        columns = [names[source[rows]].tolist(), names[target[rows]].tolist()]
+        if graph.weighted:
+            columns.append(weight_texts(weight[rows]))
+        yield "\n".join(map(delimiter.join, zip(*columns, strict=True))) + "\n"
+
+
+write_csv = partial(write_delimited, delimiter=",")
+write_tsv = partial(write_delimited, delimiter="\t")
+write_spaced = partial(write_delimited, delimiter=" ")
+
+
+def write_parquet(graph: Graph) -> Iterator[bytes]:
+    """The edge list with the names as text."""
+    import pyarrow as pa
+
+    from graphspec.io.tables.parquet import parquet_table
+
+    names = pa.array(node_texts(graph.nodes, str), pa.large_string())
+    source, target, weight = _edges_and_loops(graph)
+    columns = (names.take(source), names.take(target), weight)
+    return parquet_table(dict(zip(_COLUMNS[: 2 + graph.weighted], columns, strict=False)))
+
+
+def _edges_and_loops(graph: Graph) -> tuple[Ints, Ints, Floats]:
+    """An isolated node is listed as a self-loop of weight 0, so that reading brings it back."""
+    source, target, weight = graph.edges()
+    isolated = np.flatnonzero(graph.degrees == 0).astype(source.dtype)
+    source, target = np.append(source, isolated), np.append(target, isolated)
+    return source, target, np.append(weight, np.zeros(len(isolated)))

@@ -5,13 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from graphspec.io.headers import is_number
+from graphspec.io.input import InputFile, ReadOptions, as_utf8, content_lines, refuse_named_weight
 from graphspec.io.listing import IGNORE_WEIGHTS, Listing, settle_direction
-from graphspec.io.naming import check_declared_nodes, numbered_names
-from graphspec.io.networks.lines import content_lines, node_row, refuse_named_weight, whole_number
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import Source, as_utf8
-from graphspec.io.tables.numbers import parse_numbers, typed_values
+from graphspec.io.names import check_declared_nodes, node_row, numbered_names, whole_number
+from graphspec.io.tables.numbers import is_number, parse_numbers, typed_values
 from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import counted
@@ -24,13 +21,13 @@ _NODE_VALUES = ("partition", "vector")
 _SKIPPED = ("network", "permutation", "cluster", "hierarchy", "description", "end")
 
 
-def read_pajek(source: Source, options: ReadOptions) -> Listing:
+def read_pajek(file: InputFile, options: ReadOptions) -> Listing:
     """The first network, with all its relations. A project's partitions become attributes."""
-    refuse_named_weight(source, options, "Pajek")
-    source = as_utf8(source, options.encoding)
+    refuse_named_weight(file, options, "Pajek")
+    file = as_utf8(file, options.encoding)
     network: _Network | None = None
-    notes, others, owner, title = list(source.notes), 0, "network", ""
-    for place, keyword, arguments, lines in _sections(source):
+    notes, others, owner, title = list(file.notes), 0, "network", ""
+    for place, keyword, arguments, lines in _sections(file):
         if keyword in _NODE_VALUES + _SKIPPED:
             owner, title = keyword, arguments
         elif keyword == "vertices" and owner in _NODE_VALUES:
@@ -46,16 +43,16 @@ def read_pajek(source: Source, options: ReadOptions) -> Listing:
             problem = "comes before *Vertices" if keyword in _IS_ARC else "is not a Pajek section"
             raise InputError(place, f"{'*' + keyword[:40]!r} {problem}", "correct the file")
     if network is None:
-        raise InputError(source.name, "there is no *Vertices line", "add it, or set --format")
+        raise InputError(file.name, "there is no *Vertices line", "add it, or set --format")
     if others:
         notes.append(f"Read only the first of the file's {others + 1} networks.")
     return network.listing(options, notes)
 
 
-def _sections(source: Source) -> Iterator[tuple[str, str, str, Lines]]:
+def _sections(file: InputFile) -> Iterator[tuple[str, str, str, Lines]]:
     # Text above the first section is a title.
     sections: list[tuple[str, str, str, Lines]] = []
-    for place, text in content_lines(source, ("%", "#", "/*")):
+    for place, text in content_lines(file, ("%", "#", "/*")):
         if heading := re.match(r"\*\s*(\w*)\s*(.*)", text):
             sections.append((place, heading[1].lower(), heading[2], []))
         elif text and sections:

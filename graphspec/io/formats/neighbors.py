@@ -5,25 +5,23 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from graphspec.io.headers import named_ends
+from graphspec.io.input import InputFile, ReadOptions, as_utf8, content_lines, refuse_named_weight
 from graphspec.io.listing import Listing
-from graphspec.io.networks.lines import content_lines, refuse_named_weight
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import Source, as_utf8
+from graphspec.io.tables.columns import named_ends
 from graphspec.io.tables.rows import BLANKS, is_plain_comment, split_line
 from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError
 
 
-def read_sif(source: Source, options: ReadOptions) -> Listing:
+def read_sif(file: InputFile, options: ReadOptions) -> Listing:
     """Cytoscape's ``node relation node ...``. If the file has any tab, names may hold spaces."""
-    refuse_named_weight(source, options, "SIF")
-    source = as_utf8(source, options.encoding)
-    delimiter = "\t" if b"\t" in source.data else BLANKS
-    notes = list(source.notes)
+    refuse_named_weight(file, options, "SIF")
+    file = as_utf8(file, options.encoding)
+    delimiter = "\t" if b"\t" in file.data else BLANKS
+    notes = list(file.notes)
 
     def without_relations() -> Iterator[list[str]]:
-        for index, (place, text) in enumerate(content_lines(source, ())):
+        for index, (place, text) in enumerate(content_lines(file, ())):
             cells = [] if is_plain_comment(text) else split_line(text, delimiter)
             if index == 0 and (options.header or (options.header is None and _is_header(cells))):
                 notes.append("Took the first row for a header; --no-header makes it an edge.")
@@ -39,14 +37,14 @@ def read_sif(source: Source, options: ReadOptions) -> Listing:
     return _listing("SIF", without_relations(), notes)
 
 
-def read_adjacency_list(source: Source, options: ReadOptions) -> Listing:
+def read_adjacency_list(file: InputFile, options: ReadOptions) -> Listing:
     """``node neighbour neighbour ...``, as networkx writes it."""
-    refuse_named_weight(source, options, "an adjacency list")
-    source = as_utf8(source, options.encoding)
-    if re.search(rb" \{('.*)?\}\s*\Z|\}\r?\n\S+ \d+\r?\n", source.data[:4096]):
-        raise InputError(source.name, "this is a multiline adjacency list", "give an edge list")
-    rows = (split_line(text, BLANKS) for _, text in content_lines(source, "#"))
-    return _listing("an adjacency list", rows, list(source.notes))
+    refuse_named_weight(file, options, "an adjacency list")
+    file = as_utf8(file, options.encoding)
+    if re.search(rb" \{('.*)?\}\s*\Z|\}\r?\n\S+ \d+\r?\n", file.data[:4096]):
+        raise InputError(file.name, "this is a multiline adjacency list", "give an edge list")
+    rows = (split_line(text, BLANKS) for _, text in content_lines(file, "#"))
+    return _listing("an adjacency list", rows, list(file.notes))
 
 
 def _is_header(cells: list[str]) -> bool:

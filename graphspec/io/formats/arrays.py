@@ -4,18 +4,18 @@ import io
 import math
 import zipfile
 import zlib
+from collections.abc import Iterator
 from tokenize import TokenError
 from typing import IO, Any
 
 import numpy as np
 from scipy import sparse
 
+from graphspec.graph.graph import Graph
+from graphspec.io.formats.adjacency import refuse_measurements
+from graphspec.io.input import InputFile, ReadOptions, check_archive, damaged, refuse_named_weight
 from graphspec.io.listing import Listing
-from graphspec.io.naming import check_declared_nodes, numbered_names
-from graphspec.io.networks.adjacency import refuse_measurements
-from graphspec.io.networks.lines import refuse_named_weight
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import Source, check_archive, damaged
+from graphspec.io.names import check_declared_nodes, numbered_names
 from graphspec.runtime.errors import InputError
 
 NPY_SIGNATURE = b"\x93NUMPY"
@@ -36,58 +36,58 @@ _DAMAGE = (
 )
 
 
-def load_npy(source: Source) -> np.ndarray:
+def load_npy(file: InputFile) -> np.ndarray:
     """The array in a .npy file."""
     try:
-        _check_declared_size(io.BytesIO(source.data), len(source.data))
-        return np.load(io.BytesIO(source.data), allow_pickle=False)
+        _check_declared_size(io.BytesIO(file.data), len(file.data))
+        return np.load(io.BytesIO(file.data), allow_pickle=False)
     except _DAMAGE as error:
-        raise damaged(source.name, "array", error) from None
+        raise damaged(file.name, "array", error) from None
 
 
-def read_array(source: Source, options: ReadOptions) -> Listing:
+def read_array(file: InputFile, options: ReadOptions) -> Listing:
     """An adjacency matrix, with its nodes named by their numbers from 0."""
-    refuse_named_weight(source, options, "a matrix")
-    dense = source.data.startswith(NPY_SIGNATURE)
-    matrix = load_npy(source) if dense else _load_npz(source)
+    refuse_named_weight(file, options, "a matrix")
+    dense = file.data.startswith(NPY_SIGNATURE)
+    matrix = load_npy(file) if dense else _load_npz(file)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
         raise InputError(
-            source.name,
+            file.name,
             f"{matrix.dtype} of shape {matrix.shape} is not an adjacency matrix",
             "pass --points for measurements",
         )
-    check_declared_nodes(matrix.shape[0], source.name)
+    check_declared_nodes(matrix.shape[0], file.name)
     entries = sparse.coo_array(matrix.astype(np.float64))
     entries.eliminate_zeros()
     if dense and options.format is None:
-        refuse_measurements(source.name, entries.row, entries.col, entries.data, len(matrix))
+        refuse_measurements(file.name, entries.row, entries.col, entries.data, len(matrix))
     return Listing(
         f"an adjacency matrix ({'NumPy' if dense else 'SciPy'})",
         numbered_names(matrix.shape[0], 0),
         entries.row,
         entries.col,
         None if options.unweighted else entries.data,
-        locate=lambda i: f"{source.name}: entry ({entries.row[i]}, {entries.col[i]})",
+        locate=lambda i: f"{file.name}: entry ({entries.row[i]}, {entries.col[i]})",
     )
 
 
-def _load_npz(source: Source) -> Any:
-    if "format.npy" not in check_archive(source):
+def _load_npz(file: InputFile) -> Any:
+    if "format.npy" not in check_archive(file):
         raise InputError(
-            source.name,
+            file.name,
             "the archive holds no sparse matrix",
             "unpack it, or save the matrix with scipy.sparse.save_npz",
         )
     try:
-        archive = zipfile.ZipFile(io.BytesIO(source.data))
+        archive = zipfile.ZipFile(io.BytesIO(file.data))
         for member in archive.infolist():
             with archive.open(member) as stream:
                 _check_declared_size(stream, member.file_size)
-        matrix = sparse.load_npz(io.BytesIO(source.data))
+        matrix = sparse.load_npz(io.BytesIO(file.data))
         if hasattr(matrix, "check_format"):  # SciPy trusts the indices unless asked
             matrix.check_format(full_check=True)
     except _DAMAGE as error:
-        raise damaged(source.name, "sparse matrix", error) from None
+        raise damaged(file.name, "sparse matrix", error) from None
     return matrix
 
 
@@ -98,3 +98,10 @@ def _check_declared_size(stream: IO[bytes], size: int) -> None:
     shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(stream)
     if not dtype.hasobject and math.prod(shape) * dtype.itemsize > size:
         raise ValueError(f"it is too short for the shape {shape}")
+
+
+def write_npz(graph: Graph) -> Iterator[bytes]:
+    """The adjacency matrix for ``scipy.sparse.load_npz``. Nodes are numbered, not named."""
+    archive = io.BytesIO()
+    sparse.save_npz(archive, graph.adjacency, compressed=False)
+    yield archive.getvalue()

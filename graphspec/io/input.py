@@ -1,4 +1,4 @@
-"""The bytes of an input: a file or standard input, decompressed, and as UTF-8 if it is text."""
+"""An input file's bytes, decompressed and as UTF-8, and the options for reading them."""
 
 import codecs
 import io
@@ -32,7 +32,7 @@ _MEMORY_PER_BYTE = 3
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     """An input. ``name`` is its place in messages; ``suffix`` is its ending before any ``.gz``."""
 
     name: str
@@ -61,7 +61,7 @@ def plain_suffix(path: FilePath) -> str:
     return PurePath(name.stem).suffix if name.suffix in COMPRESSORS else name.suffix
 
 
-def load(path: FilePath) -> Source:
+def load(path: FilePath) -> InputFile:
     """Read a file, or standard input for ``-``. Compression is told by content, not by name."""
     if not isinstance(path, str | os.PathLike):
         raise InputError("path", f"a {type(path).__name__} is not a path", "give a file's name")
@@ -72,14 +72,14 @@ def load(path: FilePath) -> Source:
             data = _decompress(data, module, name)
     if not data or data.isspace():
         raise InputError(name, "the file is empty", "check that it was saved or copied in full")
-    return Source(name, plain_suffix(path), data)
+    return InputFile(name, plain_suffix(path), data)
 
 
-def as_utf8(source: Source, encoding: str | None) -> Source:
+def as_utf8(file: InputFile, encoding: str | None) -> InputFile:
     """The same text as UTF-8, without a byte-order mark."""
-    data, notes = source.data, source.notes
+    data, notes = file.data, file.notes
     if encoding is None and (b"\0" in data[:4096] or not _is_utf8(data)):
-        encoding = _guess_encoding(source)
+        encoding = _guess_encoding(file)
         notes += (f"Took the encoding to be {encoding}; --encoding sets another.",)
     if encoding is not None:
         try:
@@ -89,19 +89,19 @@ def as_utf8(source: Source, encoding: str | None) -> Source:
                 Option("encoding"), f"{encoding!r} is not known", "try utf-8 or cp1252"
             ) from None
         except UnicodeError as error:
-            place = f"{source.name}:{source.line_at(getattr(error, 'start', 0))}"
+            place = f"{file.name}:{file.line_at(getattr(error, 'start', 0))}"
             raise InputError(place, f"the text is not {encoding}", "set --encoding") from None
     # Ctrl-Z ends the text files of old DOS programs.
-    return replace(source, data=data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a"), notes=notes)
+    return replace(file, data=data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a"), notes=notes)
 
 
-def check_archive(source: Source) -> list[str]:
+def check_archive(file: InputFile) -> list[str]:
     """The names in a zip archive, once the sizes that it declares are known to be sane."""
     try:
-        members = zipfile.ZipFile(io.BytesIO(source.data)).infolist()
+        members = zipfile.ZipFile(io.BytesIO(file.data)).infolist()
     except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
-        raise damaged(source.name, "archive", error) from None
-    check_expansion(source.name, len(source.data), sum(member.file_size for member in members))
+        raise damaged(file.name, "archive", error) from None
+    check_expansion(file.name, len(file.data), sum(member.file_size for member in members))
     return [member.filename for member in members]
 
 
@@ -157,12 +157,47 @@ def _is_utf8(data: bytes) -> bool:
         return False
 
 
-def _guess_encoding(source: Source) -> str:
+def _guess_encoding(file: InputFile) -> str:
     from charset_normalizer import from_bytes
 
     # Names are too short a text to tell all code pages apart, so only likely ones compete.
     likely = ["cp1252", "cp1251", "cp932", "gb18030", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-    match = from_bytes(source.data, cp_isolation=likely, threshold=1.0).best()
+    match = from_bytes(file.data, cp_isolation=likely, threshold=1.0).best()
     if match is None:
-        raise InputError(source.name, "this is not text in a known encoding", "set --encoding")
+        raise InputError(file.name, "this is not text in a known encoding", "set --encoding")
     return match.encoding
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """See ``read``. None leaves the matter to the file."""
+
+    format: str | None = None
+    weight: str | int | None = None
+    unweighted: bool = False
+    source: str | int | None = None
+    target: str | int | None = None
+    header: bool | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | int | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(
+                Option("decimal"), f"{self.decimal!r} is not a decimal mark", "give '.' or ','"
+            )
+
+
+def content_lines(file: InputFile, comment: str | tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    """The place and the trimmed text of each line that is not a comment."""
+    for number, line in enumerate(file.lines(), 1):
+        if not (text := line.strip()).startswith(comment):
+            yield f"{file.name}:{number}", text
+
+
+def refuse_named_weight(file: InputFile, options: ReadOptions, format: str) -> None:
+    """Refuse ``--weight NAME`` for a format whose edges have at most one value."""
+    if options.weight is not None and str(options.weight).lower() != "weight":
+        raise InputError(file.name, f"{format} has no named weights", "leave out --weight")

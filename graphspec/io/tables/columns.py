@@ -1,19 +1,11 @@
-"""Which columns of an edge table are the two nodes, and which is the weight."""
+"""What a table's columns hold, and which of them are an edge's two nodes and its weight."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 
-from graphspec.io.headers import (
-    find_column,
-    is_number,
-    is_numeric,
-    named_ends,
-    quoted_list,
-    says_edges,
-    simplified,
-)
+from graphspec.io.tables.numbers import is_number, is_numeric
 from graphspec.runtime.errors import InputError
 
 Cells = Sequence[str]
@@ -36,6 +28,29 @@ _ROW_NAMES = ("", "unnamed0", "index")
 _AXIS = re.compile(r"[xyz]|(x|pc|dim|feature|umap|tsne)\d+|lat(itude)?|lon(g|gitude)?|lng")
 _ID_WORD = re.compile(r"(?<![a-z])(id|entrez)(?![a-z])", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}")
+
+# Long lists of columns are cut short in messages.
+LISTED_COLUMNS = 8
+
+# The names of an edge's two ends, as `simplified` spells them. The first pair found is used.
+_END_NAMES = re.findall(
+    r"(\w+)/(\w+)",
+    """
+    officialsymbolinteractora/officialsymbolinteractorb officialsymbola/officialsymbolb
+    source/target src/dst src/dest src/tgt src/trg src/target source/dest source/destination
+    source/sink from/to origin/destination origin/dest orig/dest sender/receiver sender/recipient
+    head/tail parent/child ego/alter citing/cited follower/followee follower/followed bait/prey
+    regulator/target tf/target predator/prey consumer/resource winner/loser caller/callee
+    exporter/importer pre/post presynaptic/postsynaptic subject/object start/end u/v i/j
+    """,
+)
+_FILLER = re.compile(r"(node|vertex|n)?(id|name|label)?$|^(node|vertex|id)")
+_NODE_NOUN = re.compile(
+    r"node|vertex|protein|gene|interactor|symbol|user|person|actor|author|character|item|name|"
+    r"entity|word|species|city|country|airport|team|player|drug|^(numeric)?id$"
+)
+
+SAMPLE_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -201,3 +216,64 @@ def _sign_of_measurements(
     if apart and len(set(numeric) - {first}) > 1 and (measured or classed):
         return "each row has a name of its own and several numbers"
     return None
+
+
+def simplified(name: str) -> str:
+    """A column's name without case, spacing or punctuation: ``Node ID`` is ``nodeid``."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def find_column(wanted: str | int, names: Sequence[str] | None, width: int, place: str) -> int:
+    """The position of a column given by its name, or by its number from 1."""
+    text = str(wanted)
+    for spell in (str, str.casefold, simplified):
+        spelled = [spell(name) for name in names or ()]
+        if isinstance(wanted, str) and spell(text) in spelled:
+            return spelled.index(spell(text))
+    if text.isdecimal() and 1 <= int(text) <= width:
+        return int(text) - 1
+    known = f"one of {quoted_list(names)}, or " if names else ""
+    raise InputError(place, f"no column {wanted!r}", f"give {known}a number from 1 to {width}")
+
+
+def named_ends(names: Sequence[str]) -> tuple[int, int] | None:
+    """The two columns whose names mark them as an edge's ends, if there are such."""
+    plain = [simplified(name) for name in names]
+    bare = [_FILLER.sub("", name) for name in plain]
+    for spelled in (plain, bare):
+        for first, second in _END_NAMES:
+            # `start` and `end` are more often times, where there are other columns to be nodes.
+            if first in spelled and second in spelled and (first != "start" or len(names) < 4):
+                return spelled.index(first), spelled.index(second)
+    nouns = [i for i, name in enumerate(plain) if _NODE_NOUN.search(name.rstrip("12ab") or name)]
+    for i, j in combinations(nouns[: 2 * LISTED_COLUMNS], 2):
+        # With a `gene3` beside them, `gene1` and `gene2` are measurements.
+        if (stem := shared_stem(names[i], names[j])) and stem + "3" not in plain:
+            return i, j
+    return None
+
+
+def says_edges(names: Sequence[str]) -> bool:
+    """Whether two names can mean nothing but the ends of an edge."""
+    return set(map(simplified, names)) in (
+        {"source", "target"},
+        {"from", "to"},
+        {"citing", "cited"},
+    )
+
+
+def shared_stem(first: str, second: str) -> str:
+    """``gene`` for ``gene1`` and ``gene2`` or ``Gene A`` and ``Gene B``; else nothing."""
+    first, second = sorted([simplified(first), simplified(second)])
+    for one, other in (("1", "2"), ("a", "b"), ("i", "j"), ("from", "to"), ("source", "target")):
+        before, mark, after = first.rpartition(one)
+        if mark and second == before + other + after:
+            return before + after
+    return ""
+
+
+def quoted_list(names: Sequence[object]) -> str:
+    """Names for a message, cut short if there are many."""
+    shown = ", ".join(map(repr, names[:LISTED_COLUMNS]))
+    hidden = len(names) - LISTED_COLUMNS
+    return f"{shown} and {hidden:,} more" if hidden > 0 else shown

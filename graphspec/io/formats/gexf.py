@@ -1,17 +1,29 @@
 """GEXF 1.0 to 1.3, Gephi's own format."""
 
+from collections.abc import Iterator
+
+from graphspec.graph.graph import Graph
+from graphspec.io.formats.elements import MAX_DEPTH, Attribute, Elements
+from graphspec.io.formats.xml import (
+    DECLARATION,
+    XmlParser,
+    edge_elements,
+    typed_columns,
+    values_of,
+    xml_text,
+)
+from graphspec.io.input import InputFile, ReadOptions
 from graphspec.io.listing import Listing
-from graphspec.io.networks.elements import MAX_DEPTH, Attribute, Elements
-from graphspec.io.networks.xml import XmlParser
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import Source
+from graphspec.io.tables.writing import (
+    node_texts,
+)
 
 _DIRECTED = {"directed": True, "undirected": False, "mutual": False}
 
 
-def read_gexf(source: Source, options: ReadOptions) -> Listing:
+def read_gexf(file: InputFile, options: ReadOptions) -> Listing:
     """Nested nodes are flattened, and a dynamic graph is taken over its whole time."""
-    parser = XmlParser(source, options.encoding)
+    parser = XmlParser(file, options.encoding)
     reader = _Reader(parser)
     parser.parse(reader.start, reader.end)
     elements = reader.elements
@@ -25,7 +37,7 @@ def read_gexf(source: Source, options: ReadOptions) -> Listing:
 class _Reader:
     def __init__(self, parser: XmlParser) -> None:
         self.parser = parser
-        self.elements = Elements(parser.source)
+        self.elements = Elements(parser.file)
         self.data = {"node": self.elements.node_data, "edge": self.elements.edge_data}
         self.titles: dict[tuple[str, str], str] = {}
         self.owners: list[tuple[str, int]] = [("", 0)]  # each open element's node or edge
@@ -95,3 +107,28 @@ def _total(earlier: str, later: str) -> str:
         return repr(float(earlier) + float(later))
     except ValueError:
         return later
+
+
+def write_gexf(graph: Graph) -> Iterator[str]:
+    """Version 1.2, which both Gephi and networkx read."""
+    names = node_texts(graph.nodes, xml_text)
+    attributes = typed_columns(graph.attributes, reserved="label")
+    yield DECLARATION + '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">\n'
+    yield '  <graph defaultedgetype="undirected" mode="static">\n'
+    if attributes:
+        yield '    <attributes class="node" mode="static">\n'
+        for i, one in enumerate(attributes):
+            type = "integer" if one.type == "int" else one.type
+            yield f'      <attribute id="{i}" title="{one.title}" type="{type}"/>\n'
+        yield "    </attributes>\n"
+    yield "    <nodes>\n"
+    for row, name in enumerate(names):
+        values = [f'<attvalue for="{i}" value="{text}"/>' for i, text in values_of(attributes, row)]
+        inside = f"<attvalues>{''.join(values)}</attvalues>" if values else ""
+        yield f'      <node id="{name}" label="{name}">{inside}</node>\n'
+    yield "    </nodes>\n    <edges>\n"
+    ending = ' weight="{3}"/>\n' if graph.weighted else "/>\n"
+    yield from edge_elements(
+        graph, names, '      <edge id="{0}" source="{1}" target="{2}"' + ending
+    )
+    yield "    </edges>\n  </graph>\n</gexf>\n"

@@ -1,17 +1,25 @@
 """Matrix Market, as SuiteSparse, SciPy and Network Repository write it."""
 
-import numpy as np
+import io
+from collections.abc import Iterator
 
+import numpy as np
+from scipy import sparse
+
+from graphspec.graph.graph import Graph
+from graphspec.io.input import InputFile, ReadOptions, as_utf8, refuse_named_weight
 from graphspec.io.listing import IGNORE_WEIGHTS, Listing
-from graphspec.io.naming import check_declared_nodes, numbered_names, two_mode_nodes
-from graphspec.io.networks.lines import out_of_range, refuse_named_weight, whole_number
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import Source, as_utf8
+from graphspec.io.names import (
+    check_declared_nodes,
+    numbered_names,
+    out_of_range,
+    two_mode_nodes,
+    whole_number,
+)
 from graphspec.io.tables.layout import Layout
 from graphspec.io.tables.numbers import parse_numbers
 from graphspec.io.tables.rows import BLANKS, Dialect
-from graphspec.io.tables.table import Column
-from graphspec.io.tables.text import TextTable
+from graphspec.io.tables.table import Column, TextTable
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import counted
@@ -20,14 +28,14 @@ _VALUES_PER_ENTRY = {"pattern": 0, "real": 1, "double": 1, "integer": 1, "comple
 _SYMMETRIES = ("general", "symmetric", "skew-symmetric", "hermitian")
 
 
-def read_matrix_market(source: Source, options: ReadOptions) -> Listing:
+def read_matrix_market(file: InputFile, options: ReadOptions) -> Listing:
     """Nodes are named by their numbers from 1. A rectangular matrix is a two-mode network."""
-    refuse_named_weight(source, options, "Matrix Market")
-    source = as_utf8(source, options.encoding)
-    dense, field, symmetry = _banner(source)
+    refuse_named_weight(file, options, "Matrix Market")
+    file = as_utf8(file, options.encoding)
+    dense, field, symmetry = _banner(file)
     if field == "complex" and not options.unweighted:
-        raise InputError(f"{source.name}:1", "complex values are not weights", "pass --unweighted")
-    place, sizes, offset = _size_line(source, 2 if dense else 3)
+        raise InputError(f"{file.name}:1", "complex values are not weights", "pass --unweighted")
+    place, sizes, offset = _size_line(file, 2 if dense else 3)
     height, width = sizes[:2]
     check_declared_nodes(height if height == width else height + width, place)
     if symmetry != "general" and height != width:
@@ -35,9 +43,9 @@ def read_matrix_market(source: Source, options: ReadOptions) -> Listing:
     indices = 0 if dense else 2
     # Some published "pattern" files list a value all the same.
     dialect = Dialect(BLANKS, indices + max(1, _VALUES_PER_ENTRY[field]), numbered=True)
-    if field == "pattern" and len(source.data[offset : offset + 200].split(b"\n")[0].split()) < 3:
+    if field == "pattern" and len(file.data[offset : offset + 200].split(b"\n")[0].split()) < 3:
         dialect = Dialect(BLANKS, max(1, indices), numbered=True)
-    table = TextTable(source, Layout(dialect, None, [], offset, [], []), None)
+    table = TextTable(file, Layout(dialect, None, [], offset, [], []), None)
     weighted = field != "pattern" and not options.unweighted
     columns = table.columns(range(indices + (weighted or dense)))
 
@@ -81,29 +89,29 @@ def read_matrix_market(source: Source, options: ReadOptions) -> Listing:
     )
 
 
-def _banner(source: Source) -> tuple[bool, str, str]:
-    words = next(source.lines(), "").lstrip("% ").lower().split()
+def _banner(file: InputFile) -> tuple[bool, str, str]:
+    words = next(file.lines(), "").lstrip("% ").lower().split()
     if len(words) >= 4 and words[1] == "matrix" and words[2] in ("coordinate", "array"):
         field, symmetry = [*words[3:], "general"][:2]
         if field in _VALUES_PER_ENTRY and symmetry in _SYMMETRIES:
             return words[2] == "array", field, symmetry
     raise InputError(
-        f"{source.name}:1",
+        f"{file.name}:1",
         "this is not a banner like '%%MatrixMarket matrix coordinate real general'",
         "correct it, or pass --format edgelist",
     )
 
 
-def _size_line(source: Source, count: int) -> tuple[str, list[int], int]:
+def _size_line(file: InputFile, count: int) -> tuple[str, list[int], int]:
     offset = 0
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(file.lines(), 1):
         offset += len(line.encode())
-        words, place = line.split(), f"{source.name}:{number}"
+        words, place = line.split(), f"{file.name}:{number}"
         if number > 1 and words and not words[0].startswith("%"):
             if len(words) != count:
                 raise InputError(place, f"the size line needs {count} numbers", "correct it")
             return place, [whole_number(word, place) for word in words], offset
-    raise InputError(source.name, "the size line is missing", "check that the file is complete")
+    raise InputError(file.name, "the size line is missing", "check that the file is complete")
 
 
 def _rows(column: Column, count: int, table: TextTable) -> Ints:
@@ -122,3 +130,13 @@ def _dense_positions(listed: Ints, height: int, symmetry: str) -> tuple[Ints, In
         return listed % height, listed // height
     columns, rows = np.triu_indices(height, symmetry == "skew-symmetric")
     return rows[listed], columns[listed]
+
+
+def write_matrix_market(graph: Graph) -> Iterator[bytes]:
+    """The lower triangle of the adjacency matrix. Nodes are numbered, not named."""
+    from scipy.io import mmwrite
+
+    text = io.BytesIO()
+    field = "real" if graph.weighted else "pattern"
+    mmwrite(text, sparse.tril(graph.adjacency), field=field, symmetry="symmetric")
+    yield text.getvalue()

@@ -4,16 +4,9 @@ import re
 
 import numpy as np
 
+from graphspec.io.input import InputFile, ReadOptions, as_utf8, content_lines, refuse_named_weight
 from graphspec.io.listing import Listing
-from graphspec.io.naming import check_declared_nodes, numbered_names
-from graphspec.io.networks.lines import (
-    content_lines,
-    out_of_range,
-    refuse_named_weight,
-    whole_number,
-)
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import Source, as_utf8
+from graphspec.io.names import check_declared_nodes, numbered_names, out_of_range, whole_number
 from graphspec.io.tables.numbers import parse_numbers
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import counted
@@ -21,9 +14,9 @@ from graphspec.runtime.messages import counted
 _HEADER = re.compile(r"\d{1,25}\s+\d{1,25}(\s+[01]{1,3}(\s+\d{1,3})?)?", re.ASCII)
 
 
-def is_metis(source: Source, *, named: bool) -> bool:
+def is_metis(file: InputFile, *, named: bool) -> bool:
     """Whether the header's counts are those of the lines and the numbers below it."""
-    lines = (text for _, text in content_lines(source, "%"))
+    lines = (text for _, text in content_lines(file, "%"))
     header = next(filter(None, lines), "")
     if not _HEADER.fullmatch(header):
         return False
@@ -37,12 +30,12 @@ def is_metis(source: Source, *, named: bool) -> bool:
     return sum(widths) == expected and (named or len(set(widths[:nodes])) > 1)
 
 
-def read_metis(source: Source, options: ReadOptions) -> Listing:
+def read_metis(file: InputFile, options: ReadOptions) -> Listing:
     """Nodes are named by their numbers from 1. Their sizes and weights become attributes."""
-    refuse_named_weight(source, options, "METIS")
-    source = as_utf8(source, options.encoding)
-    lines = content_lines(source, "%")
-    place, header = next((line for line in lines if line[1]), (source.name, ""))
+    refuse_named_weight(file, options, "METIS")
+    file = as_utf8(file, options.encoding)
+    lines = content_lines(file, "%")
+    place, header = next((line for line in lines if line[1]), (file.name, ""))
     if not _HEADER.fullmatch(header):
         raise InputError(place, "this is not a METIS header, 'nodes edges'", "set --format")
     count, edges, leading, weighted = _header(header, place)
@@ -68,7 +61,7 @@ def read_metis(source: Source, options: ReadOptions) -> Listing:
         raise out_of_range(neighbors[wrong.argmax()], count, places[rows[wrong.argmax()]])
 
     # Editors drop the blank lines of isolated nodes at the end; then no edge is missing.
-    notes, complete = list(source.notes), len(rows) == 2 * edges
+    notes, complete = list(file.notes), len(rows) == 2 * edges
     if len(parts) < count and (leading or not complete):
         raise InputError(
             place,

@@ -8,12 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.io.columns import spare_weights
-from graphspec.io.headers import is_missing, is_number, quoted_list
+from graphspec.io.input import InputFile, ReadOptions
 from graphspec.io.listing import IGNORE_WEIGHTS, Listing, settle_direction
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import Source
-from graphspec.io.tables.numbers import parse_numbers, typed_values
+from graphspec.io.tables.columns import quoted_list, spare_weights
+from graphspec.io.tables.numbers import is_missing, is_number, parse_numbers, typed_values
 from graphspec.runtime.arrays import Floats, Ints, attribute_array, object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
@@ -66,9 +64,9 @@ class Attribute:
 class Elements:
     """A parser fills this in; ``listing`` then chooses the names and the weight."""
 
-    def __init__(self, source: Source) -> None:
-        self.place = source.name
-        self.notes = list(source.notes)
+    def __init__(self, file: InputFile) -> None:
+        self.place = file.name
+        self.notes = list(file.notes)
         self.row_of: dict[str, int] = {}
         self.ends: list[str] = []  # both ids of each edge in turn
         self.arcs: list[bool | None] = []

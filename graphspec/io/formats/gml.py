@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from html import unescape
 from typing import NoReturn
 
+from graphspec.io.formats.elements import MAX_DEPTH, Attribute, Elements
+from graphspec.io.input import InputFile, ReadOptions, as_utf8
 from graphspec.io.listing import Listing
-from graphspec.io.networks.elements import MAX_DEPTH, Attribute, Elements
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import Source, as_utf8
 from graphspec.runtime.errors import InputError
 
 _GAP = r"(?:\s++|#[^\r\n]*+)*+"
@@ -23,18 +22,18 @@ _REFERENCE = re.compile(r"&#?\w{1,10};")
 Record = dict[str, tuple[str, bool]]  # each value, and whether it was quoted
 
 
-def read_gml(source: Source, options: ReadOptions) -> Listing:
+def read_gml(file: InputFile, options: ReadOptions) -> Listing:
     """The first graph in the file. Lists inside nodes and edges, such as graphics, are skipped."""
-    source = as_utf8(source, options.encoding)
-    elements = Elements(source)
+    file = as_utf8(file, options.encoding)
+    elements = Elements(file)
     directed = False
-    for kind, record, line in _records(source, elements.notes):
+    for kind, record, line in _records(file, elements.notes):
         if kind == "graph":
             directed = record.get("directed", ("0",))[0].lower() in ("1", "true")
             continue
         required = ["id"] if kind == "node" else ["source", "target"]
         if missing := [key for key in required if key not in record]:
-            raise InputError(f"{source.name}:{line}", f"the {kind} has no {missing[0]}", "add one")
+            raise InputError(f"{file.name}:{line}", f"the {kind} has no {missing[0]}", "add one")
         ids = [_id(*record.pop(key)) for key in required]
         if kind == "node":
             _store(elements.node_data, elements.add_node(ids[0], line), record)
@@ -56,15 +55,15 @@ def _store(data: dict[str, Attribute], row: int, record: Record) -> None:
             data[key].type = "string"
 
 
-def _records(source: Source, notes: list[str]) -> Iterator[tuple[str, Record, int]]:
+def _records(file: InputFile, notes: list[str]) -> Iterator[tuple[str, Record, int]]:
     """The graph's nodes and edges and then the graph itself, each with its first line."""
-    text = "\n".join(line.rstrip("\r\n") for line in source.lines())
+    text = "\n".join(line.rstrip("\r\n") for line in file.lines())
     line, counted_to, graphs = 1, 0, 0
     open_lists: list[tuple[str, Record, int]] = [("", {}, 1)]
 
     def fail(position: int, problem: str) -> NoReturn:
         line = 1 + text.count("\n", 0, position)
-        raise InputError(f"{source.name}:{line}", problem)
+        raise InputError(f"{file.name}:{line}", problem)
 
     for item in _ITEM.finditer(text):
         closing, key, opening, quoted, bare, stray = item.groups()

@@ -5,21 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from graphspec.graph.merging import SAME_WEIGHT
-from graphspec.io.headers import (
-    is_missing,
-    is_number,
-    is_numeric,
-    named_ends,
-    says_edges,
-    simplified,
-)
+from graphspec.io.input import ReadOptions
 from graphspec.io.listing import Listing
-from graphspec.io.naming import numbered_names
-from graphspec.io.options import ReadOptions
-from graphspec.io.tables.numbers import parse_numbers
+from graphspec.io.names import numbered_names
+from graphspec.io.tables.columns import named_ends, says_edges, simplified
+from graphspec.io.tables.numbers import is_missing, is_number, is_numeric, parse_numbers
 from graphspec.io.tables.rows import Row
-from graphspec.io.tables.table import Table, as_list
-from graphspec.io.tables.text import TextTable
+from graphspec.io.tables.table import TableReader, TextTable, as_list
 from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError
 
@@ -28,7 +20,7 @@ _NARROW = 4
 _NO_EDGE = frozenset(["", "0", "0.0", "-", "NA", "0.000000000000000000e+00"])
 
 
-def is_matrix(table: Table) -> bool:
+def is_matrix(table: TableReader) -> bool:
     """Whether a table is square and numeric inside its names, and not plainly anything else."""
     sample, names = table.sample, table.names
     side = _has_row_names(table)
@@ -52,7 +44,7 @@ def is_matrix(table: Table) -> bool:
     return diagonal <= _NO_EDGE or symmetric or not names
 
 
-def read_matrix(table: Table, options: ReadOptions) -> Listing:
+def read_matrix(table: TableReader, options: ReadOptions) -> Listing:
     """Rows and columns are matched by name, so a rectangle with names is a two-mode network."""
     if options.weight is not None:
         raise InputError(table.place, "a matrix has no named weights", "leave out --weight")
@@ -104,14 +96,14 @@ def read_matrix(table: Table, options: ReadOptions) -> Listing:
     )
 
 
-def _has_row_names(table: Table) -> bool:
+def _has_row_names(table: TableReader) -> bool:
     firsts = [row[0] for row in table.sample]
     if table.names and (not table.names[0] or firsts == table.names[1 : len(firsts) + 1]):
         return True
     return not is_numeric(firsts) and not all(map(is_missing, firsts))
 
 
-def _rows(table: Table) -> Iterator[tuple[str, Row]]:
+def _rows(table: TableReader) -> Iterator[tuple[str, Row]]:
     if isinstance(table, TextTable):
         for line, cells in table.rows():
             yield f"{table.place}:{line}", cells

@@ -1,1 +1,0 @@
-"""One reader for each network format. Each turns a Source into a Listing."""

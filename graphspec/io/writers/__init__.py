@@ -1,1 +1,0 @@
-"""One writer for each output format. Each yields the file piece by piece."""
