@@ -10,7 +10,7 @@ from scipy import sparse
 import graphspec as gs
 from benchmarks.harness import Job, Table
 from benchmarks.processes import Setup
-from graphspec.graph.edge_list import from_edges
+from graphspec.graph.edge_list import EdgeList
 from graphspec.measures.agreement import adjusted_rand_index
 
 MILLION = 1_000_000
@@ -29,7 +29,7 @@ def path_values(n: int) -> Any:
 
 def star() -> Any:
     leaves = np.arange(1, MILLION)
-    return from_edges(0 * leaves, leaves, names=np.arange(MILLION))
+    return EdgeList(np.arange(MILLION), 0 * leaves, leaves).to_graph()
 
 
 def crumbs() -> Any:
@@ -90,7 +90,7 @@ def planted_job(label: str, edges: int, groups: int) -> Job:
         source, target = rng.integers(n, size=(2, edges), dtype=np.int32)
         inner = slice(int(MIXING * edges), None)
         target[inner] += source[inner] % groups - target[inner] % groups
-        return lambda: gs.cluster(from_edges(source, target, names=np.arange(n)), groups).labels
+        return lambda: gs.cluster(EdgeList(np.arange(n), source, target).to_graph(), groups).labels
 
     def check(labels: Any, _: Any) -> tuple[bool, str]:
         agreement = adjusted_rand_index(labels, np.arange(n) % groups)

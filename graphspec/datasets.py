@@ -36,13 +36,29 @@ class Dataset:
 
 
 def list_datasets() -> dict[str, Dataset]:
-    """The bundled data sets by name, each with its source, credit and terms."""
+    """The bundled data sets by name, each with its source, credit and terms.
+
+    Returns:
+        A dictionary from each name that `load_dataset` takes to its description.
+
+    Example:
+        >>> gs.list_datasets()["karate"].kind
+        'network'
+    """
     catalog = tomllib.loads((_folder() / "catalog.toml").read_text(encoding="utf-8"))
     return {name: Dataset(name, **entry) for name, entry in catalog.items()}
 
 
 def load_dataset(name: str) -> Graph | pd.DataFrame:
-    """A bundled network as a Graph, or a bundled point cloud as a DataFrame."""
+    """A bundled network as a Graph, or a bundled point cloud as a DataFrame.
+
+    Raises:
+        InputError: No data set has this name. `list_datasets` gives the names.
+
+    Example:
+        >>> gs.load_dataset("karate").n_nodes
+        34
+    """
     datasets = list_datasets()
     check_choice("name", name, tuple(datasets))
     dataset = datasets[name]

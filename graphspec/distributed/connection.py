@@ -1,4 +1,4 @@
-"""Reaching a cluster, and making sure that it can run our tasks."""
+"""Reaching Dask workers, and making sure that they can run our tasks."""
 
 import logging
 import pkgutil
@@ -42,13 +42,24 @@ def local_workers(workers: int, **options: Any) -> Iterator[distributed.LocalClu
         scheduler_kwargs={"dashboard": False},
         silence_logs=logging.CRITICAL,
     )
-    with patient, start(**options) as cluster:
-        yield cluster
+    with patient, start(**options) as started:
+        yield started
 
 
 @contextmanager
 def connected(scheduler: str) -> Iterator[distributed.Client]:
-    """A client of the scheduler at an address, or, for "local", of a cluster started here."""
+    """A client of the scheduler at an address, or, for "local", of workers started here.
+
+    Yields:
+        The client, which Dask DataFrames use while the context is open. Local workers end with it.
+
+    Raises:
+        InputError: No scheduler answers at the address.
+
+    Example:
+        >>> with connected("tcp://HOST:8786"):  # doctest: +SKIP
+        ...     result = gs.analyze(dask.dataframe.read_parquet("edges"))
+    """
     with ExitStack() as stack:
         local = scheduler == "local"
         address = stack.enter_context(local_workers(max(thread_count(), 2))) if local else scheduler
@@ -64,13 +75,13 @@ def connected(scheduler: str) -> Iterator[distributed.Client]:
 
 
 def current_client() -> distributed.Client:
-    """The caller's client, once its cluster is known to run this version of graphspec."""
+    """The caller's client, once its workers are known to run this version of graphspec."""
     try:
         client = distributed.Client.current()
     except ValueError:
         raise InputError(
             "graph",
-            "a Dask DataFrame needs a cluster",
+            "a Dask DataFrame needs a Dask cluster",
             "connect a distributed.Client first, or pass frame.compute() to work on one machine",
         ) from None
     place = client.scheduler.address

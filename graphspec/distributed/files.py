@@ -1,18 +1,33 @@
-"""Edge tables in many files, or in one large one, read by a cluster."""
+"""Edge tables in many files, or in one large one, read by Dask workers."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, Literal, TypedDict, Unpack
 
-from graphspec.graph.edge_list import SYMMETRIZE
+from graphspec.graph.edge_list import (
+    Symmetrize,
+    check_symmetrize,
+)
 from graphspec.graph.graph import Graph
 from graphspec.io.input import FilePath, ReadOptions
 from graphspec.io.tables.table import binary_table_format
-from graphspec.runtime.errors import InputError, check_choice
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Option
 
-_OFFERED = {option.name for option in fields(ReadOptions)} - {"sheet"}
+
+class TableOptions(TypedDict, total=False):
+    """The options of ``read`` that Dask workers can follow."""
+
+    format: Literal["table", "edgelist"] | None
+    weight: str | int | None
+    unweighted: bool
+    source: str | int | None
+    target: str | int | None
+    header: bool | None
+    delimiter: str | None
+    decimal: Literal[".", ","] | None
+    encoding: str | None
 
 
 @contextmanager
@@ -20,9 +35,9 @@ def read_on_cluster(
     pattern: FilePath,
     scheduler: str,
     *,
-    symmetrize: str | None = None,
+    symmetrize: Symmetrize | None = None,
     largest_component: bool = False,
-    **options: Any,
+    **options: Unpack[TableOptions],
 ) -> Iterator[Graph]:
     """Read Parquet or delimited edge tables into a graph that lives while the context is open.
 
@@ -32,12 +47,20 @@ def read_on_cluster(
         scheduler: A Dask scheduler's address, or "local" to start workers on this machine.
         symmetrize, largest_component, options: As for ``read``, but for ``sheet``, ``nodes`` and
             ``min_weight``. The top of the first file settles whatever they leave open.
+
+    Yields:
+        A Graph whose edges stay on the workers.
+
+    Raises:
+        InputError: No file matches or holds an edge table, or no scheduler answers.
+
+    Example:
+        >>> with read_on_cluster("edges/*.parquet", "local") as graph:  # doctest: +SKIP
+        ...     result = gs.analyze(graph)
     """
-    for name in options.keys() - _OFFERED:
-        flag = f"--{name.replace('_', '-')}"
-        raise InputError(flag, "not offered on a Dask cluster", "leave it out")
-    if symmetrize is not None:
-        check_choice("symmetrize", symmetrize, SYMMETRIZE)
+    for name in options.keys() - TableOptions.__optional_keys__:
+        raise InputError(Option(name), "not offered on a Dask cluster", "leave it out")
+    check_symmetrize(symmetrize)
     # Dask is an extra, whose absence the first of these imports explains.
     from graphspec.distributed.connection import connected, current_client
     from graphspec.distributed.loading import assemble
@@ -48,7 +71,7 @@ def read_on_cluster(
     plan = parquet_readers if binary_table_format(head_of(files[0])) == "parquet" else text_readers
     readers = list(plan(files, ReadOptions(**options)))
     if not readers:
-        raise InputError(pattern, "there is a header but no edge", "check the files")
+        raise InputError(str(pattern), "there is a header but no edge", "check the files")
     with connected(scheduler):
         client = current_client()
         graph = assemble(client, client.map(on_one_thread, readers, pure=False), symmetrize)

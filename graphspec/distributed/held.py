@@ -100,13 +100,13 @@ def dask_errors() -> Iterator[None]:
         yield
     except KilledWorker as error:
         raise GraphspecError(
-            "cluster",
+            "Dask",
             "one task ended every worker that tried it, most likely for lack of memory",
             "give each worker more",
         ) from error
     except (CancelledError, ConnectionError, TimeoutError) as error:
         raise GraphspecError(
-            "cluster",
+            "Dask",
             f"the connection was lost ({type(error).__name__})",
             "check that the scheduler runs and that this machine can reach the workers",
         ) from error

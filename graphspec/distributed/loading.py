@@ -1,9 +1,9 @@
 """What the workers do on the way from listed edges to shards."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from functools import partial
-from itertools import cycle, pairwise
+from itertools import compress, cycle, pairwise
 from operator import attrgetter, getitem
 from typing import Any, TypeAlias
 
@@ -15,23 +15,28 @@ from graphspec.distributed.connection import current_client
 from graphspec.distributed.graph import DaskGraph
 from graphspec.distributed.held import HeldMatrix, dask_errors, for_each, reduced
 from graphspec.distributed.tasks import Shard, on_one_thread
-from graphspec.graph.edge_list import check_node_count, check_weights, describe_merge, merging_rule
+from graphspec.graph.edge_list import (
+    EdgeList,
+    Symmetrize,
+    check_node_count,
+    check_weights,
+    describe_merge,
+    merging_rule,
+)
 from graphspec.graph.merging import Tally, merge_edges
-from graphspec.io.listing import Listing
-from graphspec.io.objects.frames import edge_columns, frame_notes, listed_edges
+from graphspec.io.objects.frames import edge_columns, list_frame
 from graphspec.io.tables.columns import SAMPLE_ROWS, EdgeColumns
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Note
 from graphspec.runtime.progress import stage
 
 # The edges' sources, their targets and, if they have any, their weights.
 Edges: TypeAlias = list[np.ndarray]
-# Of a part's edges, those that start in one shard, and those that end in it.
-Piece: TypeAlias = tuple[Edges, Edges]
+# Of a batch's edges, those that start in one shard, and those that end in it.
+ShardEdges: TypeAlias = tuple[Edges, Edges]
 
-_MIXED_NAMES = (
-    "graph: on a cluster, nodes must be all text or all numbers of one type; convert them"
-)
+_MIXED_NAMES = "graph", "on Dask, nodes must be all text or all numbers of one type", "convert them"
 
 # A shard of this many entries is merged in about 250 MB, and multiplied in far longer than Dask
 # takes to schedule it. The shards do not depend on the workers, so neither does any sum.
@@ -41,66 +46,63 @@ FEWEST_SHARDS = 8
 _BINS = 2**16
 
 
-@dataclass(frozen=True)
-class Heading:
-    """What the client needs to know of a part."""
+class EdgeBatch(EdgeList):
+    """The edges that one task has read, checked, and without their hold on the text."""
 
-    edges: int
-    weighted: bool
-    directed: bool | None
-    notes: tuple[str, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Part:
-    """Some of the listed edges, whose ends are positions among the part's own names."""
-
-    heading: Heading
-    names: pa.Array
-    edges: Edges
+    @classmethod
+    def of(cls, edges: EdgeList) -> "EdgeBatch":
+        if edges.weight is not None:
+            check_weights(edges.weight, edges.place)
+        try:
+            names = edges.names if isinstance(edges.names, pa.Array) else pa.array(edges.names)
+        except (pa.ArrowException, OverflowError):
+            raise InputError(*_MIXED_NAMES) from None
+        names = names.cast(pa.large_string()) if pa.types.is_string(names.type) else names
+        source, target = (np.asarray(end, dtype=np.int32) for end in (edges.source, edges.target))
+        return cls(names, source, target, edges.weight, directed=edges.directed, notes=edges.notes)
 
     def __sizeof__(self) -> int:
-        return self.names.nbytes + sum(column.nbytes for column in self.edges)
+        arrays = self.names, self.source, self.target, self.weight
+        return sum(array.nbytes for array in arrays if array is not None)
 
 
 def from_dask(
-    frame: Any, *, weight: str | None, unweighted: bool, symmetrize: str | None
+    frame: Any, *, weight: str | None, unweighted: bool, symmetrize: Symmetrize | None
 ) -> DaskGraph:
-    """The graph of a Dask DataFrame of edges, on the current client's cluster."""
+    """The graph of a Dask DataFrame of edges, on the current client's workers."""
     from dask import delayed
 
     client = current_client()
     with dask_errors():
         head = _first_rows(frame)
         columns = edge_columns(head, weight=weight, unweighted=unweighted)
-        read = delayed(partial(on_one_thread, _frame_part), name="list-edges", pure=False)
-        parts = client.compute([read(one, columns) for one in frame.to_delayed()])
-    return assemble(client, parts, symmetrize)
+        read = delayed(partial(on_one_thread, _frame_batch), name="list-edges", pure=False)
+        batches = client.compute([read(one, columns) for one in frame.to_delayed()])
+    return assemble(client, batches, symmetrize)
 
 
-def assemble(client: Any, parts: Sequence[Any], symmetrize: str | None) -> DaskGraph:
-    """The graph of some futures of ``Part``s, in the order of their edges."""
+def assemble(client: Any, batches: Sequence[Any], symmetrize: Symmetrize | None) -> DaskGraph:
+    """The graph of some futures of batches, in the order of their edges."""
     with dask_errors(), stage("Distributing the edges"):
-        headings = client.gather(for_each(client, attrgetter("heading"), parts))
-        parts = [part for part, heading in zip(parts, headings, strict=True) if heading.edges]
-        headings = [heading for heading in headings if heading.edges]
-        check_node_count(len(parts))
-        if len({(heading.weighted, heading.directed) for heading in headings}) > 1:
-            raise InputError(
-                "graph", "its parts differ in weights or direction", "give them one form"
-            )
-        kind = {"weighted": headings[0].weighted, "directed": headings[0].directed}
+        summaries = client.gather(for_each(client, _summary, batches))
+        batches, summaries = [*compress(batches, summaries)], [*filter(None, summaries)]
+        check_node_count(len(batches))
+        if len({summary[:2] for summary in summaries}) > 1:
+            text = "its pieces differ in weights or direction"
+            raise InputError("graph", text, "give them one form")
+        kind = {"weighted": summaries[0][0], "directed": summaries[0][1]}
 
-        own_names = for_each(client, attrgetter("names"), parts)
+        own_names = for_each(client, attrgetter("names"), batches)
         held_names = reduced(client, joined_names, own_names)
-        edges = for_each(client, renumbered, parts, held_names)
-        del parts, own_names
+        edges = for_each(client, renumbered, batches, held_names)
+        del batches, own_names
         names = held_names.result()
         check_node_count(len(names))
 
         build = _builder(client, edges, len(names))
         held, tally = _merged(build, merging_rule(symmetrize, **kind))
-    notes = dict.fromkeys(note for heading in headings for note in heading.notes)
+    # Another thread unpickled the notes, so their options are not yet spelled for this reader.
+    notes = dict.fromkeys(note.about(note.place) for *_, some in summaries for note in some)
     return DaskGraph(
         names=names if pa.types.is_large_string(names.type) else np.array(names),
         notes=(*notes, *describe_merge(tally, symmetrize, **kind)),
@@ -156,46 +158,34 @@ def _merged(build: Builder, rule: str | None) -> tuple[HeldMatrix, Tally]:
 
 def _first_rows(frame: Any) -> Any:
     """The rows that the columns are judged by, from the first partition that has any."""
-    heads = (part.map_partitions(lambda rows: rows.head(SAMPLE_ROWS)) for part in frame.partitions)
+    heads = (one.map_partitions(lambda rows: rows.head(SAMPLE_ROWS)) for one in frame.partitions)
     for head in heads:
         if len(rows := head.compute()):
             break
     return rows
 
 
-def _frame_part(frame: Any, columns: EdgeColumns) -> Part:
-    names, source, target, weight, locate = listed_edges(frame, columns)
-    first, *others = frame_notes(columns)
-    listing = Listing("", names, source, target, weight, locate=locate, notes=others)
-    return as_part(listing, first)
+def _frame_batch(frame: Any, columns: EdgeColumns) -> EdgeBatch:
+    return EdgeBatch.of(list_frame(frame, columns))
 
 
-def as_part(listing: Listing, first_note: str) -> Part:
-    """A reader's listing, checked, and without its hold on the text that was read."""
-    edges: Edges = [np.asarray(end, dtype=np.int32) for end in (listing.source, listing.target)]
-    if listing.weight is not None:
-        check_weights(listing.weight, listing.locate or str)
-        edges.append(listing.weight)
-    try:
-        names = listing.names if isinstance(listing.names, pa.Array) else pa.array(listing.names)
-    except (pa.ArrowException, OverflowError):
-        raise InputError(_MIXED_NAMES) from None
-    names = names.cast(pa.large_string()) if pa.types.is_string(names.type) else names
-    notes = first_note, *listing.notes
-    return Part(Heading(len(edges[0]), len(edges) > 2, listing.directed, notes), names, edges)
+def _summary(batch: EdgeBatch) -> tuple[bool, bool | None, Sequence[Note]] | None:
+    """What the client needs to know of a batch that has edges: weights, direction and notes."""
+    return (batch.weight is not None, batch.directed, batch.notes) if len(batch) else None
 
 
 def joined_names(*names: pa.Array) -> pa.Array:
     """The distinct names, in order of first appearance."""
     if len({some.type for some in names}) > 1:
-        raise InputError(_MIXED_NAMES)
+        raise InputError(*_MIXED_NAMES)
     return pa.chunked_array(names).unique()
 
 
-def renumbered(part: Part, names: pa.Array) -> Edges:
-    """The part's edges, with their ends as positions among all names."""
-    rows = compute.index_in(part.names, value_set=names).to_numpy()
-    return [rows.take(part.edges[0]), rows.take(part.edges[1]), *part.edges[2:]]
+def renumbered(batch: EdgeBatch, names: pa.Array) -> Edges:
+    """The batch's edges, with their ends as positions among all names."""
+    rows = compute.index_in(batch.names, value_set=names).to_numpy()
+    ends = [rows.take(batch.source), rows.take(batch.target)]
+    return ends if batch.weight is None else [*ends, batch.weight]
 
 
 def ends_by_bin(edges: Edges, bin_rows: int, bins: int) -> Ints:
@@ -203,7 +193,7 @@ def ends_by_bin(edges: Edges, bin_rows: int, bins: int) -> Ints:
     return np.add(*(np.bincount(end // bin_rows, minlength=bins) for end in edges[:2]))
 
 
-def split(edges: Edges, bin_rows: int, bins: Ints) -> list[Piece]:
+def split(edges: Edges, bin_rows: int, bins: Ints) -> list[ShardEdges]:
     """One piece for each shard, given the number of bins in each."""
     # Keys of 16 bits are sorted by radix, in linear time.
     shard_of_bin = np.arange(len(bins), dtype=np.uint16).repeat(bins)
@@ -217,7 +207,7 @@ def split(edges: Edges, bin_rows: int, bins: Ints) -> list[Piece]:
     return list(zip(grouped(edges[0]), grouped(edges[1]), strict=True))
 
 
-def build_shard(rows: slice, n: int, rule: str | None, *pieces: Piece) -> tuple[Shard, Tally]:
+def build_shard(rows: slice, n: int, rule: str | None, *pieces: ShardEdges) -> tuple[Shard, Tally]:
     """Merge the edges of a shard. The tallies of all shards count everything twice.
 
     The shard's rows and the n columns are merged as the two sides of a bipartite graph, so that

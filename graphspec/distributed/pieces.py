@@ -18,8 +18,8 @@ from fsspec.core import OpenFile
 from fsspec.utils import read_block
 from pyarrow import parquet
 
-from graphspec.distributed.loading import Part, as_part
-from graphspec.io.formats.adjacency import is_matrix
+from graphspec.distributed.loading import EdgeBatch
+from graphspec.io.formats.adjacency import holds_matrix
 from graphspec.io.formats.catalog import reader_for
 from graphspec.io.formats.edge_table import is_edge_header, read_edges, read_table
 from graphspec.io.input import InputFile, ReadOptions, as_utf8, damaged, plain_suffix
@@ -29,8 +29,9 @@ from graphspec.io.tables.parquet import ParquetTable, decoded
 from graphspec.io.tables.rows import Row
 from graphspec.io.tables.table import TableReader, TextTable
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Note, Option
 
-Reader: TypeAlias = Callable[[], Part]
+Reader: TypeAlias = Callable[[], EdgeBatch]
 
 HEAD_BYTES = 2**20
 
@@ -55,10 +56,9 @@ def opened(file: OpenFile) -> Iterator[Any]:
         raise damaged(file.path, "file", error) from None
 
 
-def read_part(table: TableReader, options: ReadOptions) -> Part:
+def read_batch(table: TableReader, options: ReadOptions) -> EdgeBatch:
     """The edges in a piece of a table."""
-    listing = read_edges(table, options)
-    return as_part(listing, f"Read as {listing.description}.")
+    return EdgeBatch.of(read_edges(table, options, is_whole=False))
 
 
 # A worker reads this many edges in some 200 MB.
@@ -77,7 +77,7 @@ class _RowGroups:
     sample: list[Row]
     description: str = "Parquet"
     comments: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     decimal: str | None = None
 
     def __post_init__(self) -> None:
@@ -109,7 +109,7 @@ def parquet_readers(files: Sequence[OpenFile], options: ReadOptions) -> Iterator
             rows = sum(sizes[start:stop])
             if shown and rows and (stop == len(sizes) or rows + sizes[stop] > PIECE_ROWS):
                 table = _RowGroups(file, range(start, stop), sum(sizes[:start]), *shown)
-                yield partial(read_part, table, options)
+                yield partial(read_batch, table, options)
                 start = stop
 
 
@@ -148,12 +148,11 @@ def _layout(head: InputFile, options: ReadOptions) -> tuple[Layout, bytes]:
         lines = head.data.rpartition(b"\n")[0] if len(head.data) == HEAD_BYTES else head.data
         head = as_utf8(replace(head, data=lines or head.data), options.encoding)
         layout = find_layout(head, options, is_edge_header)
-        told = options.format == "edgelist" or (options.source, options.target) != (None, None)
-        if options.format != "matrix" and (told or not is_matrix(TextTable(head, layout, None))):
+        if not holds_matrix(TextTable(head, layout, None), options):
             return layout, head.data[: layout.offset]
     raise InputError(
         head.name,
-        "a cluster reads only edge tables, as Parquet or as delimited text in UTF-8",
+        "Dask reads only edge tables, as Parquet or as delimited text in UTF-8",
         "convert the file, or run on one machine",
     )
 
@@ -166,7 +165,7 @@ def _read_text(
     top: bytes,
     options: ReadOptions,
     first: bool,
-) -> Part:
+) -> EdgeBatch:
     """The whole file, or the lines that begin in the ``length`` bytes after ``start``."""
     with opened(file) as stream:
         data = stream.read() if start is None else read_block(stream, start, length, b"\n")
@@ -183,9 +182,9 @@ def _read_text(
             raise InputError(
                 name,
                 "its header is not the first file's",
-                "give all files the same columns, or pass --no-header",
+                ("give all files the same columns, or pass ", Option("header", False)),
             )
         offset = own.offset
     table = TextTable(source, replace(layout, offset=offset), options.decimal)
     # Only the first piece has a first row to remark on.
-    return read_part(table, options if first else replace(options, header=bool(layout.names)))
+    return read_batch(table, options if first else replace(options, header=bool(layout.names)))

@@ -1,61 +1,140 @@
 """From listed edges to a Graph: the one place that settles loops, repeats and direction."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from graphspec.graph.graph import Graph
 from graphspec.graph.merging import MAX_NODES, Tally, merge_edges
-from graphspec.runtime.arrays import Floats, Ints, object_array
+from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.errors import InputError, check_choice
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Note, Option, counted
 
-SYMMETRIZE = ("sum", "max", "mean")
+Symmetrize: TypeAlias = Literal["sum", "max", "mean"]
+SYMMETRIZE: tuple[Symmetrize, ...] = get_args(Symmetrize)
+
+_UNWEIGHTED = ("pass ", Option("unweighted", True), " to ignore weights")
+IGNORE_WEIGHTS = ("correct it, or ", _UNWEIGHTED)
 
 
-def from_edges(
-    source: Ints,
-    target: Ints,
-    weight: Floats | None = None,
-    *,
-    names: Any,
-    attributes: Mapping[str, NDArray[Any]] | None = None,
-    directed: bool | None = None,
-    symmetrize: str | None = None,
-    locate: Callable[[int], str] | None = None,
-    notes: Iterable[str] = (),
-) -> Graph:
-    """Build a Graph from edges as they were listed.
+@dataclass(frozen=True, eq=False)
+class EdgeList:
+    """Nodes and edges as a file or another library lists them. Nothing is merged or dropped yet.
 
-    Self-loops and weights of 0 are dropped. Repeats are one edge if unweighted, and add up if
-    weighted. If every pair listed both ways weighs the same both ways, each pair counts once;
-    otherwise the two directions add up.
-
-    Args:
-        source, target: The ends of each edge, as rows of ``names``.
-        weight: The weight of each edge, or None for an unweighted graph.
-        names: The nodes' names: a NumPy array, an Arrow array or a list.
-        attributes: One array for each node attribute.
+    Attributes:
+        names: The nodes' names, as a NumPy or Arrow array.
+        source, target: The ends of each edge, as positions in ``names``.
+        weight: Each edge's weight, with its sign, or None for an unweighted network.
         directed: What the source declares, or None if it does not say. In an undirected
             source, u-v and v-u are repeats.
-        symmetrize: "sum", "max" or "mean" of the two directions, in place of the rule above.
+        sides: For each node of a two-mode source, whether it is on the second side; else None.
+        attributes: One array for each node attribute.
+        notes: How the source was read, and what was guessed.
         locate: The place of the edge at a given position, such as ``edges.csv:14``, for errors.
-        notes: Earlier notes, which the new ones follow.
     """
+
+    names: Any
+    source: Ints
+    target: Ints
+    weight: Floats | None = None
+    _: KW_ONLY
+    directed: bool | None = None
+    sides: Bools | None = None
+    attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    notes: Sequence[Note] = ()
+    locate: Callable[[int], str] | None = None
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def place(self, position: int) -> str:
+        """Where an edge is listed, or else the names of its ends."""
+        if self.locate:
+            return self.locate(position)
+        rows = [int(self.source[position]), int(self.target[position])]
+        return "edge {!r} - {!r}".format(*self.names.take(rows).tolist())
+
+    def take(self, positions: Ints) -> Self:
+        """The edges at some positions, with all nodes."""
+        return replace(
+            self,
+            source=self.source[positions],
+            target=self.target[positions],
+            weight=None if self.weight is None else self.weight[positions],
+            locate=lambda position: self.place(int(positions[position])),
+        )
+
+    def with_notes(self, *notes: Note) -> Self:
+        """The same edges with more notes."""
+        return replace(self, notes=(*self.notes, *notes))
+
+    def to_graph(self, symmetrize: Symmetrize | None = None) -> Graph:
+        """Merge the edges into a Graph.
+
+        Self-loops and weights of 0 are dropped. Repeats are one edge if unweighted, and add up if
+        weighted. If every pair listed both ways weighs the same both ways, each pair counts once;
+        otherwise the two directions add up. ``symmetrize`` takes the place of that last rule.
+        """
+        check_symmetrize(symmetrize)
+        check_node_count(len(self.names))
+        source, target = (np.asarray(end, dtype=np.int32) for end in (self.source, self.target))
+        weight = None if self.weight is None else np.asarray(self.weight, dtype=np.float64)
+        if weight is not None:
+            check_weights(weight, self.place)
+        weighted, directed = weight is not None, self.directed
+        rule = merging_rule(symmetrize, weighted=weighted, directed=directed)
+        adjacency, tally = merge_edges(source, target, weight, len(self.names), rule)
+        notes = describe_merge(tally, symmetrize, weighted=weighted, directed=directed)
+        return Graph(adjacency, self.names, dict(self.attributes), notes=(*self.notes, *notes))
+
+
+def matrix_to_graph(matrix: sparse.csr_array, names: Any, symmetrize: Symmetrize | None) -> Graph:
+    """The graph of a canonical float64 matrix, which is directed unless it is symmetric.
+
+    A symmetric matrix without loops has nothing to merge, and becomes the adjacency as it is.
+    """
+
+    def place(position: int) -> str:
+        row = matrix.indptr.searchsorted(position, side="right") - 1
+        return f"matrix entry ({row}, {matrix.indices[position]})"
+
+    check_weights(matrix.data, place)
+    symmetric = symmetrize is None and _is_symmetric(matrix)
+    if symmetric and not matrix.diagonal().any():
+        return Graph(matrix, names)
+    entries = sparse.triu(matrix, format="coo") if symmetric else matrix.tocoo()
+    edges = EdgeList(names, entries.row, entries.col, entries.data, directed=not symmetric)
+    return edges.to_graph(symmetrize)
+
+
+def settle_direction(source: Ints, target: Ints, arcs: Sequence[bool | None]) -> bool | None:
+    """Whether a file whose edges each have their own direction counts as directed.
+
+    Among arcs, undirected edges are all turned one way, in place, so that their repeats add up.
+    """
+    kinds = set(arcs)
+    if len(kinds) <= 1:
+        return next(iter(kinds), None)
+    turned = np.array([arc is False for arc in arcs]) & (source > target)
+    if not (np.array([arc is not False for arc in arcs]) & (source != target)).any():
+        return False
+    source[turned], target[turned] = target[turned], source[turned]
+    return True
+
+
+def note_unit_weights(count: int, key: str) -> list[Note]:
+    """The note, if any is due, on edges that lack the attribute which gives the weights."""
+    return [Note(f"Gave the weight 1 to {counted(count, 'edge')} without {key!r}")] if count else []
+
+
+def check_symmetrize(symmetrize: str | None) -> None:
+    """Refuse an unknown rule for a pair's two directions."""
     if symmetrize is not None:
         check_choice("symmetrize", symmetrize, SYMMETRIZE)
-    names = names if hasattr(names, "take") else object_array(names)
-    check_node_count(len(names))
-    source, target, notes = _as_rows(source), _as_rows(target), list(notes)
-    if weight is not None:
-        weight = np.asarray(weight, dtype=np.float64)
-        check_weights(weight, locate or _locate_by_name(source, target, names))
-    rule = merging_rule(symmetrize, weighted=weight is not None, directed=directed)
-    adjacency, tally = merge_edges(source, target, weight, len(names), rule)
-    notes += describe_merge(tally, symmetrize, weighted=weight is not None, directed=directed)
-    return Graph(adjacency, names, dict(attributes or {}), notes=tuple(notes))
 
 
 def check_node_count(n: int) -> None:
@@ -78,9 +157,7 @@ def check_weights(weight: Floats, locate: Callable[[int], str]) -> None:
         cause = "the weight is missing or not a number"
     else:
         cause = f"weight {value:g} is {'negative' if value < 0 else 'too large'}"
-    raise InputError(
-        locate(position), cause, "pass --unweighted (unweighted=True) to ignore weights"
-    )
+    raise InputError(locate(position), cause, _UNWEIGHTED)
 
 
 def merging_rule(symmetrize: str | None, *, weighted: bool, directed: bool | None) -> str | None:
@@ -92,38 +169,35 @@ def merging_rule(symmetrize: str | None, *, weighted: bool, directed: bool | Non
 
 def describe_merge(
     tally: Tally, symmetrize: str | None, *, weighted: bool, directed: bool | None
-) -> list[str]:
+) -> list[Note]:
     """The notes on dropped edges, repeats and direction."""
     notes = []
     if directed is False and symmetrize:
-        notes.append(f"The source is undirected, so symmetrize={symmetrize} had no effect.")
+        option = Option("symmetrize", symmetrize)
+        notes.append(Note(("The source is undirected, so ", option, " had no effect")))
     if tally.loops:
-        notes.append(f"Dropped {counted(tally.loops, 'self-loop')}.")
+        notes.append(Note(f"Dropped {counted(tally.loops, 'self-loop')}"))
     if tally.zeros:
-        notes.append(f"Dropped {counted(tally.zeros, 'edge')} of weight 0.")
+        notes.append(Note(f"Dropped {counted(tally.zeros, 'edge')} of weight 0"))
     repeats = tally.repeats + (tally.mutual if directed is False else 0)
     if repeats:
         how = ", adding up their weights" if weighted else ""
-        notes.append(f"Merged {counted(repeats, 'repeated edge')}{how}.")
+        notes.append(Note(f"Merged {counted(repeats, 'repeated edge')}{how}"))
     if directed is False:
         return notes
     pairs = f"{counted(tally.mutual, 'pair')} listed in both directions"
     if tally.rule != "once":
-        notes.append(f"Took the {tally.rule} of each pair's two directions ({pairs}).")
+        notes.append(Note(f"Took the {tally.rule} of each pair's two directions ({pairs})"))
     elif tally.mutual:
-        notes.append(f"{'Ignored direction, and counted' if directed else 'Counted'} once {pairs}.")
+        notes.append(
+            Note(f"{'Ignored direction, and counted' if directed else 'Counted'} once {pairs}")
+        )
     elif directed:
-        notes.append("Ignored the direction of the edges.")
+        notes.append(Note("Ignored the direction of the edges"))
     return notes
 
 
-def _as_rows(rows: Ints) -> Ints:
-    return np.asarray(rows).astype(np.int32, copy=False)
-
-
-def _locate_by_name(source: Ints, target: Ints, names: Any) -> Callable[[int], str]:
-    def locate(position: int) -> str:
-        first, second = names.take([source[position], target[position]]).tolist()
-        return f"edge {first!r} - {second!r}"
-
-    return locate
+def _is_symmetric(matrix: sparse.csr_array) -> bool:
+    mirror = matrix.T.tocsr()
+    parts = ("indptr", "indices", "data")
+    return all(np.array_equal(getattr(matrix, part), getattr(mirror, part)) for part in parts)

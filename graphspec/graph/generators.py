@@ -15,7 +15,7 @@ from graphspec.graph.graph import Graph
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError, check_count
 from graphspec.runtime.limits import require_memory
-from graphspec.runtime.messages import Option
+from graphspec.runtime.messages import Option, Phrase
 
 # A block that stays disconnected this often is far below the threshold p = ln(n) / n.
 MAX_REDRAWS = 1000
@@ -40,10 +40,23 @@ def erdos_renyi(
     G(n, p) joins each pair with probability `p`; G(n, m) picks `m` pairs uniformly.
     One `p` or `m` serves every block. With `connected`, each block is redrawn until it is
     connected, so that the union has exactly one component a block.
+
+    Returns:
+        A Graph with nodes 0, 1, …, and each node's block as the attribute ``block``.
+
+    Raises:
+        InputError: A size, probability or count is impossible, or a block never comes out
+            connected.
+
+    Example:
+        >>> gs.erdos_renyi([10, 20], m=30, connected=True)
+        <Graph: 30 nodes, 60 edges>
     """
     if (p is None) == (m is None):
         raise InputError(
-            "erdos_renyi", "needs exactly one of p and m", "give a probability or a count"
+            "erdos_renyi",
+            ("needs exactly one of ", _both("p", "m")),
+            "give a probability or a count",
         )
     sizes = _block_sizes("n", n)
     rng = _generator(seed)
@@ -77,6 +90,16 @@ def planted_partition(
     Instead of the probabilities, give the mean `degree` and `mixing`, the share of edges that
     run between blocks. With `exponent` γ > 2, degrees follow a power law P(d) ∝ d^-γ: node i
     gets a weight θ_i of mean 1, and a pair is joined with probability about 1 - exp(-θ_i θ_j p).
+
+    Returns:
+        A Graph with nodes 0, 1, …, and each node's block as the attribute ``block``.
+
+    Raises:
+        InputError: The density is not given in exactly one way, or the blocks cannot have it.
+
+    Example:
+        >>> gs.planted_partition([3, 2], p_in=1, p_out=0).attributes["block"].tolist()
+        [0, 0, 0, 1, 1]
     """
     if exponent is not None and not exponent > 2:
         raise InputError(
@@ -108,7 +131,7 @@ def _block_probabilities(
         raise InputError(
             "planted_partition",
             "the density is not determined",
-            "give either p_in and p_out, or degree and mixing",
+            ("give either ", _both("p_in", "p_out"), ", or ", _both("degree", "mixing")),
         )
     mixing = _probability("mixing", mixing)
     inside = [degree * (1 - mixing) / (size - 1) if size > 1 else 0.0 for size in sizes]
@@ -122,6 +145,10 @@ def _block_probabilities(
     return inside, between
 
 
+def _both(first: str, second: str) -> Phrase:
+    return Option(first), " and ", Option(second)
+
+
 def _draw_connected(draw: Callable[[], sparse.csr_array]) -> sparse.csr_array:
     from scipy.sparse.csgraph import connected_components
 
@@ -133,10 +160,11 @@ def _draw_connected(draw: Callable[[], sparse.csr_array]) -> sparse.csr_array:
             return block
         block = draw()
     threshold = np.log(n) / n
+    higher_p = Option("p"), f" above ln(n)/n = {threshold:.3g}"
     raise InputError(
         Option("connected"),
         f"a block of {n} nodes was disconnected in all {attempts} draws",
-        f"raise p above ln(n)/n = {threshold:.3g}, or m above {threshold * pair_count(n):.0f}",
+        ("raise ", higher_p, ", or ", Option("m"), f" above {threshold * pair_count(n):.0f}"),
     )
 
 
@@ -159,7 +187,7 @@ def _generator(seed: int | None) -> np.random.Generator:
 def _block_sizes(name: str, sizes: int | Sequence[int]) -> list[int]:
     listed = np.atleast_1d(sizes).tolist()
     if not listed:
-        raise InputError(name, "there are no blocks", "give at least one size")
+        raise InputError(Option(name), "there are no blocks", "give at least one size")
     for size in listed:
         check_count(name, size)
     return listed
@@ -169,14 +197,18 @@ def _per_block(name: str, values: Any, sizes: list[int]) -> list[Any]:
     listed = np.atleast_1d(values).tolist()
     if len(listed) not in (1, len(sizes)):
         raise InputError(
-            name, f"{len(listed)} values for {len(sizes)} blocks", "give one, or one a block"
+            Option(name),
+            f"{len(listed)} values for {len(sizes)} blocks",
+            "give one, or one a block",
         )
     return listed * (len(sizes) // len(listed))
 
 
 def _probability(name: str, value: Any) -> float:
     if not (isinstance(value, Real) and 0 <= float(value) <= 1):
-        raise InputError(name, f"{value!r} is not a probability", "give a number from 0 to 1")
+        raise InputError(
+            Option(name), f"{value!r} is not a probability", "give a number from 0 to 1"
+        )
     return float(value)
 
 

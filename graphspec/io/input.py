@@ -16,10 +16,11 @@ from typing import TypeAlias
 
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
-from graphspec.runtime.messages import Option
+from graphspec.runtime.messages import Note, Option
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
+LEAVE_OUT_WEIGHT = ("leave out ", Option("weight"))
 COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 # Networks compress 3 to 50 times. Past both of these limits, decompression is running away.
 MAX_EXPANSION = 200
@@ -38,7 +39,7 @@ class InputFile:
     name: str
     suffix: str
     data: bytes = field(repr=False)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     def lines(self) -> Iterator[str]:
         """The lines of a UTF-8 source, with their ends, which may be LF, CRLF or CR."""
@@ -80,7 +81,9 @@ def as_utf8(file: InputFile, encoding: str | None) -> InputFile:
     data, notes = file.data, file.notes
     if encoding is None and (b"\0" in data[:4096] or not _is_utf8(data)):
         encoding = _guess_encoding(file)
-        notes += (f"Took the encoding to be {encoding}; --encoding sets another.",)
+        notes += (
+            Note(f"Took the encoding to be {encoding}", (Option("encoding"), " sets another")),
+        )
     if encoding is not None:
         try:
             data = data.decode(encoding).encode()
@@ -90,7 +93,9 @@ def as_utf8(file: InputFile, encoding: str | None) -> InputFile:
             ) from None
         except UnicodeError as error:
             place = f"{file.name}:{file.line_at(getattr(error, 'start', 0))}"
-            raise InputError(place, f"the text is not {encoding}", "set --encoding") from None
+            raise InputError(
+                place, f"the text is not {encoding}", ("set ", Option("encoding"))
+            ) from None
     # Ctrl-Z ends the text files of old DOS programs.
     return replace(file, data=data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a"), notes=notes)
 
@@ -164,7 +169,9 @@ def _guess_encoding(file: InputFile) -> str:
     likely = ["cp1252", "cp1251", "cp932", "gb18030", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
     match = from_bytes(file.data, cp_isolation=likely, threshold=1.0).best()
     if match is None:
-        raise InputError(file.name, "this is not text in a known encoding", "set --encoding")
+        raise InputError(
+            file.name, "this is not text in a known encoding", ("set ", Option("encoding"))
+        )
     return match.encoding
 
 
@@ -198,6 +205,6 @@ def content_lines(file: InputFile, comment: str | tuple[str, ...]) -> Iterator[t
 
 
 def refuse_named_weight(file: InputFile, options: ReadOptions, format: str) -> None:
-    """Refuse ``--weight NAME`` for a format whose edges have at most one value."""
+    """Refuse a weight's name for a format whose edges have at most one value."""
     if options.weight is not None and str(options.weight).lower() != "weight":
-        raise InputError(file.name, f"{format} has no named weights", "leave out --weight")
+        raise InputError(file.name, f"{format} has no named weights", LEAVE_OUT_WEIGHT)

@@ -1,17 +1,17 @@
 """Nodes' names in files: numbering them, making them up, and telling them apart."""
 
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from graphspec.graph.merging import MAX_NODES
-from graphspec.runtime.arrays import Ints, object_array
+from graphspec.runtime.arrays import Bools, Ints, object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Note, Option, counted
 
 # A name, a row pointer and the few vectors that any analysis keeps for each node.
 _BYTES_PER_NODE = 100
@@ -60,18 +60,18 @@ def numbered_names(count: int, first: int) -> Any:
     return numbers_as_text(np.arange(first, first + count))
 
 
-def two_mode_nodes(rows: Sequence[str], columns: Sequence[str]) -> tuple[Any, dict[str, Any]]:
-    """Names and the attribute ``side`` for a network whose two sides are numbered separately."""
-    names = [f"row {name}" for name in rows] + [f"column {name}" for name in columns]
-    sides = ["row"] * len(rows) + ["column"] * len(columns)
-    return object_array(names), {"side": object_array(sides)}
+def two_mode_nodes(names: Iterable[str], sides: Bools) -> dict[str, Any]:
+    """An EdgeList's nodes, where the two sides are numbered separately and so share names."""
+    words = ["column" if second else "row" for second in sides.tolist()]
+    named = object_array([f"{word} {name}" for word, name in zip(words, names, strict=True)])
+    return {"names": named, "sides": sides, "attributes": {"side": object_array(words)}}
 
 
 def whole_number(word: str, place: str) -> int:
     """A count from a header."""
     if not (word.isascii() and word.isdigit() and len(word) < _MAX_DIGITS):
         raise InputError(
-            place, f"{word[:40]!r} is not a whole number", "correct it or set --format"
+            place, f"{word[:40]!r} is not a whole number", ("correct it or set ", Option("format"))
         )
     return int(word)
 
@@ -94,7 +94,7 @@ def as_seen(name: str) -> str:
     return name if name.isascii() else unicodedata.normalize("NFKC", name)
 
 
-def lookalike_notes(names: Any) -> list[str]:
+def lookalike_notes(names: Any) -> list[Note]:
     """A note on names such as ``Zoe`` and ``ZOE``, or ``7`` and ``7.0``, which stay two nodes."""
     if len(names) > MAX_CHECKED_NAMES:
         return []
@@ -108,7 +108,9 @@ def lookalike_notes(names: Any) -> list[str]:
         return []
     example = " and ".join(map(ascii, pairs[0]))
     return [
-        f"Kept apart {counted(len(pairs), 'pair')} of names that look alike, such as {example}."
+        Note(
+            f"Kept apart {counted(len(pairs), 'pair')} of names that look alike, such as {example}"
+        )
     ]
 
 

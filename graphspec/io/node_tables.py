@@ -11,14 +11,14 @@ import numpy as np
 from graphspec.graph.graph import Graph
 from graphspec.io.input import FilePath, InputFile, ReadOptions, load
 from graphspec.io.names import as_seen, free_name
-from graphspec.io.objects.convert import as_graph
+from graphspec.io.objects.convert import GraphLike, as_graph
 from graphspec.io.tables.columns import find_column, quoted_list, simplified
 from graphspec.io.tables.numbers import is_number, typed_values
 from graphspec.io.tables.rows import Row
 from graphspec.io.tables.table import TableReader, as_list, open_table
 from graphspec.runtime.arrays import Ints, attribute_array, object_array
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Note, Option, counted
 
 # A Pajek partition is one label a line below these.
 _PAJEK_HEADING = re.compile(rb"^\*(?=partition|vertices)", re.IGNORECASE | re.MULTILINE)
@@ -89,13 +89,15 @@ def join_nodes(graph: Graph, path: FilePath, *, encoding: str | None = None) -> 
         if column != keyed.key:
             attributes[free_name(title, attributes)] = _take(keyed.values(column), np.array(rows))
 
-    notes = [f"Joined the node table ({keyed.table.description}) on {keyed.titles[keyed.key]!r}."]
+    notes = [
+        Note(f"Joined the node table ({keyed.table.description}) on {keyed.titles[keyed.key]!r}")
+    ]
     notes += keyed.table.notes
     if absent:
-        notes.append(f"The table lacks {counted(len(absent), 'node')}: {quoted_list(absent)}.")
+        notes.append(Note(f"The table lacks {counted(len(absent), 'node')}: {quoted_list(absent)}"))
     if extra:
         what = "Added from the table, without edges," if added else "Ignored in the table"
-        notes.append(f"{what} {counted(len(extra), 'other node')}: {quoted_list(extra)}.")
+        notes.append(Note(f"{what} {counted(len(extra), 'other node')}: {quoted_list(extra)}"))
     if added:
         adjacency = graph.adjacency.copy()
         adjacency.resize(len(rows), len(rows))
@@ -113,7 +115,7 @@ def _take(values: np.ndarray, rows: Ints) -> np.ndarray:
 
 def read_partition(
     path: FilePath,
-    graph: Any = None,
+    graph: "GraphLike | None" = None,
     *,
     column: str | int | None = None,
     header: bool | None = None,
@@ -129,6 +131,17 @@ def read_partition(
             may also be one label a line in the graph's order, as METIS and Pajek write.
         column: The labels' column, by name or by number from 1, if there are several.
         header, delimiter, encoding, sheet: As in ``read``.
+
+    Returns:
+        A dictionary from node to label, which every function that takes a partition accepts.
+
+    Raises:
+        InputError: The file lacks a node of the graph, or the labels' column is in doubt.
+
+    Example:
+        >>> gs.write_table("teams.csv", {"node": ["Ann", "Bob"], "team": ["red", None]})
+        >>> gs.read_partition("teams.csv")
+        {'Ann': 'red', 'Bob': None}
     """
     nodes = [] if graph is None else as_graph(graph).nodes
     node_named = {str(node): node for node in nodes}
@@ -172,7 +185,9 @@ def _label_column(keyed: KeyedTable, wanted: str | int | None) -> int:
     candidates = ours or named or others
     if len(candidates) > 1:
         titles = quoted_list([keyed.titles[i] for i in candidates])
-        raise InputError(table.place, f"the labels could be in {titles}", "choose with --column")
+        raise InputError(
+            table.place, f"the labels could be in {titles}", ("choose with ", Option("column"))
+        )
     return candidates[0]
 
 

@@ -27,7 +27,7 @@ def check_output(path: FilePath, *, inputs: Iterable[FilePath | None] = ()) -> N
     target = _resolve(path)
     for other in inputs:
         if other is not None and _is_same_file(target, other):
-            raise InputError(path, "this file is also an input", "choose another name")
+            raise InputError(os.fspath(path), "this file is also an input", "choose another name")
     if not _is_stream(target):
         draft, file = _open_draft(target, path)
         file.close()
@@ -47,7 +47,7 @@ def atomic_output(path: FilePath) -> Iterator[BinaryIO]:
         raise
     except OSError as error:
         raise GraphspecError(
-            path,
+            os.fspath(path),
             f"writing failed ({error.strerror or error}), and any earlier file is unchanged",
             "free some space or choose another folder",
         ) from error
@@ -116,7 +116,7 @@ def _resolve(path: FilePath) -> Path:
     given = Path(path).expanduser()
     try:
         if given.is_dir() or os.fspath(path).endswith(os.sep):
-            raise InputError(path, "this is a folder", "name a file in it")
+            raise InputError(os.fspath(path), "this is a folder", "name a file in it")
         return given if _is_stream(given) else Path(os.path.realpath(given))
     except OSError as error:
         raise _unwritable(path, error) from None
@@ -137,15 +137,17 @@ def _is_same_file(target: Path, other: FilePath) -> bool:
 
 def _open_draft(target: Path, path: FilePath) -> tuple[Path, BinaryIO]:
     if target.exists() and not os.access(target, os.W_OK):
-        raise InputError(path, "the file is read-only", "choose another name")
+        raise InputError(os.fspath(path), "the file is read-only", "choose another name")
     draft = target.with_name(f".graphspec-{os.urandom(6).hex()}.part")
     try:
         return draft, draft.open("xb")
     except FileNotFoundError:
-        raise InputError(path, "the folder does not exist", "create it first") from None
+        raise InputError(os.fspath(path), "the folder does not exist", "create it first") from None
     except OSError as error:
         raise _unwritable(path, error) from None
 
 
 def _unwritable(path: FilePath, error: OSError) -> InputError:
-    return InputError(path, f"cannot be written ({error.strerror})", "choose another place")
+    return InputError(
+        os.fspath(path), f"cannot be written ({error.strerror})", "choose another place"
+    )

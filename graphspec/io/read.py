@@ -3,34 +3,37 @@
 import math
 from dataclasses import replace
 from numbers import Real
+from typing import Literal
 
 import numpy as np
 
-from graphspec.graph.edge_list import from_edges
+from graphspec.graph.edge_list import (
+    EdgeList,
+    Symmetrize,
+)
 from graphspec.graph.graph import Graph
-from graphspec.io.formats.catalog import FORMATS, reader_for
+from graphspec.io.formats.catalog import FORMATS, ReadFormat, reader_for
 from graphspec.io.input import FilePath, ReadOptions, load
-from graphspec.io.listing import Listing
 from graphspec.io.names import lookalike_notes
 from graphspec.io.node_tables import join_nodes
 from graphspec.io.objects.convert import as_graph
 from graphspec.runtime.errors import InputError, check_choice
-from graphspec.runtime.messages import Option, counted
+from graphspec.runtime.messages import Note, Option, counted
 from graphspec.runtime.threads import using_threads
 
 
 def read(
     path: FilePath,
     *,
-    format: str | None = None,
+    format: ReadFormat | None = None,
     weight: str | int | None = None,
     unweighted: bool = False,
-    symmetrize: str | None = None,
+    symmetrize: Symmetrize | None = None,
     source: str | int | None = None,
     target: str | int | None = None,
     header: bool | None = None,
     delimiter: str | None = None,
-    decimal: str | None = None,
+    decimal: Literal[".", ","] | None = None,
     encoding: str | None = None,
     sheet: str | int | None = None,
     nodes: FilePath | None = None,
@@ -42,7 +45,7 @@ def read(
 
     Args:
         path: A file, which may be compressed with gzip, bzip2 or xz, or ``-`` for standard input.
-        format: One of ``FORMATS``.
+        format: The file's format, if its content should not decide.
         weight: The edge attribute to weigh by, or a column's name or its number from 1.
         unweighted: Give every listed edge the weight 1.
         symmetrize: Take the "sum", "max" or "mean" of each pair's two directions.
@@ -56,6 +59,16 @@ def read(
         min_weight: Drop the edges that weigh less once repeats are merged. Their nodes stay.
         largest_component: Keep only the largest component.
         threads: The number of threads; by default all that are available.
+
+    Returns:
+        The Graph. Its nodes' names are text, in the order in which the file first has them.
+
+    Raises:
+        InputError: The file is missing, damaged or no network, or an option does not fit it.
+
+    Example:
+        >>> gs.read(gs.list_datasets()["karate"].path, unweighted=True)
+        <Graph: 34 nodes, 78 edges>
     """
     if format is not None:
         check_choice("format", format, FORMATS)
@@ -74,56 +87,39 @@ def read(
         sheet=sheet,
     )
     with using_threads(threads):
-        listing, place = _list_edges(path, options)
-        if len(listing.names) == 0:
-            raise InputError(place, "there are no nodes", "check the file, or set --format")
+        edges, place = _list_edges(path, options)
         if min_weight is None:
-            graph = _build(listing, symmetrize)
+            graph = edges.to_graph(symmetrize)
         else:
-            graph = _build_heavy(listing, place, symmetrize, min_weight)
+            graph = _heavy_graph(edges, place, symmetrize, min_weight)
             graph = as_graph(graph, unweighted=unweighted)
         if nodes is not None:
             graph = join_nodes(graph, nodes, encoding=encoding)
     return graph.largest_component() if largest_component else graph
 
 
-def _list_edges(path: FilePath, options: ReadOptions) -> tuple[Listing, str]:
+def _list_edges(path: FilePath, options: ReadOptions) -> tuple[EdgeList, str]:
+    """The edges and the file's name. The file's bytes are freed before the edges are merged."""
     file = load(path)
-    return reader_for(file, options)(file, options), file.name
+    edges = reader_for(file, options)(file, options)
+    if len(edges.names) == 0:
+        remedy = ("check the file, or set ", Option("format"))
+        raise InputError(file.name, "there are no nodes", remedy)
+    return edges.with_notes(*lookalike_notes(edges.names)), file.name
 
 
-def _build(listing: Listing, symmetrize: str | None) -> Graph:
-    return from_edges(
-        listing.source,
-        listing.target,
-        listing.weight,
-        names=listing.names,
-        attributes=listing.attributes,
-        directed=listing.directed,
-        symmetrize=symmetrize,
-        locate=listing.locate,
-        notes=[f"Read as {listing.description}.", *listing.notes, *lookalike_notes(listing.names)],
-    )
-
-
-def _build_heavy(listing: Listing, place: str, symmetrize: str | None, minimum: float) -> Graph:
+def _heavy_graph(
+    edges: EdgeList, place: str, symmetrize: Symmetrize | None, minimum: float
+) -> Graph:
     """The graph of the edges that reach a weight. A threshold also settles negative weights."""
-    if listing.weight is None:
-        raise InputError(place, "--min-weight needs weights", "name them with --weight")
-    negative = (listing.weight < 0) & (listing.weight < minimum)
-    kept = np.flatnonzero(~negative)
-    locate = listing.locate
-    listing = replace(
-        listing,
-        source=listing.source[kept],
-        target=listing.target[kept],
-        weight=listing.weight[kept],
-        locate=locate and (lambda position: locate(int(kept[position]))),
-    )
-    graph = _build(listing, symmetrize)
+    if edges.weight is None:
+        remedy = ("name them with ", Option("weight"))
+        raise InputError(place, (Option("min_weight"), " needs weights"), remedy)
+    negative = (edges.weight < 0) & (edges.weight < minimum)
+    graph = edges.take(np.flatnonzero(~negative)).to_graph(symmetrize)
     adjacency = graph.adjacency.copy()
     adjacency.data[adjacency.data < minimum] = 0
     adjacency.eliminate_zeros()
     dropped = np.count_nonzero(negative) + graph.n_edges - adjacency.nnz // 2
-    note = f"Dropped {counted(dropped, 'edge')} of weight below {minimum:g}; their nodes stay."
+    note = Note(f"Dropped {counted(dropped, 'edge')} of weight below {minimum:g}; their nodes stay")
     return replace(graph, adjacency=adjacency).with_notes(note)

@@ -1,9 +1,11 @@
 """Write graphs, tables and spectra. Each file appears whole or not at all."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import Any, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast, get_args
 
 import numpy as np
 
@@ -11,10 +13,16 @@ from graphspec.graph.graph import Graph
 from graphspec.io.formats.catalog import writer_for
 from graphspec.io.input import FilePath, plain_suffix
 from graphspec.io.names import free_name
-from graphspec.io.objects.convert import as_graph, require_edges
+from graphspec.io.objects.convert import GraphLike, as_graph, require_edges
 from graphspec.io.output import atomic_output
 from graphspec.io.tables.writing import delimited_table, json_table
 from graphspec.runtime.errors import InputError, check_choice
+
+if TYPE_CHECKING:
+    import pandas
+
+    from graphspec import Embedding, Spectrum
+    from graphspec.graph.partition import PartitionLike
 
 TableFormat: TypeAlias = Literal["csv", "tsv", "parquet", "json"]
 GraphFormat: TypeAlias = Literal[
@@ -28,11 +36,11 @@ ATTRIBUTE_FORMATS = ("graphml", "gexf")
 
 def write(
     path: FilePath,
-    graph: Any,
-    labels: Any = None,
+    graph: GraphLike,
+    labels: PartitionLike | None = None,
     *,
-    attributes: Mapping[str, Any] | None = None,
-    format: str | None = None,
+    attributes: Mapping[str, Collection[object]] | None = None,
+    format: GraphFormat | None = None,
 ) -> None:
     """Write a graph in the format that the file's ending names; .gz, .bz2 or .xz may follow it.
 
@@ -44,12 +52,21 @@ def write(
         graph: Anything that ``as_graph`` takes.
         labels: A partition, written as the attribute ``cluster``.
         attributes: More node attributes, each with one value a node.
-        format: One of ``GRAPH_FORMATS``, in place of the file's ending.
+        format: The format, in place of the file's ending.
+
+    Raises:
+        InputError: The path cannot be written, or the format cannot hold what was given.
+        GraphspecError: Writing failed, as on a full disk. An earlier file is left unchanged.
+
+    Example:
+        >>> gs.write("pair.graphml", [[0, 1], [1, 0]], labels=["a", "b"])
+        >>> gs.read("pair.graphml").attributes["cluster"].tolist()
+        ['a', 'b']
     """
     chosen = output_format(path, GRAPH_FORMATS, format)
     require_edges(graph, "write")
     graph = as_graph(graph)
-    added = {} if labels is None else {"cluster": _clusters(graph, labels)}
+    added: dict[str, Any] = {} if labels is None else {"cluster": _clusters(graph, labels)}
     if added := added | dict(attributes or {}):
         if chosen not in ATTRIBUTE_FORMATS:
             text = f"a {chosen} file of edges cannot hold clusters or attributes"
@@ -59,13 +76,25 @@ def write(
     _write_pieces(path, writer_for(chosen)(graph))
 
 
-def write_table(path: FilePath, table: Any, *, format: str | None = None) -> None:
+def write_table(
+    path: FilePath,
+    table: pandas.DataFrame | Mapping[str, Collection[object]],
+    *,
+    format: TableFormat | None = None,
+) -> None:
     """Write a DataFrame, or a mapping from names to columns, as CSV, TSV, Parquet or JSON.
 
     None, NaN and masked values are empty cells. A DataFrame's index is written if it is named.
+
+    Raises:
+        InputError: The path cannot be written, or the columns are missing or differ in length.
+        GraphspecError: Writing failed. An earlier file is left unchanged.
+
+    Example:
+        >>> gs.write_table("ages.csv", {"node": ["Ann", "Bob"], "age": [31, None]})
     """
     chosen = output_format(path, TABLE_FORMATS, format)
-    if hasattr(table, "reset_index") and any(table.index.names):
+    if hasattr(table, "reset_index") and hasattr(table, "index") and any(table.index.names):
         table = table.reset_index()
     columns = _checked(table, None)
     if not columns:
@@ -81,11 +110,26 @@ def write_table(path: FilePath, table: Any, *, format: str | None = None) -> Non
 
 
 def write_spectrum(
-    path: FilePath, result: Any, graph: Any = None, *, format: str | None = None
+    path: FilePath,
+    result: Spectrum | Embedding,
+    graph: GraphLike | None = None,
+    *,
+    format: TableFormat | None = None,
 ) -> None:
-    """Write a Spectrum's eigenvalues, or with its graph its vectors, or an Embedding's points."""
+    """Write a Spectrum's eigenvalues, or with its graph its vectors, or an Embedding's points.
+
+    Raises:
+        InputError: The path cannot be written, or the graph is not the one of the vectors.
+        GraphspecError: Writing failed. An earlier file is left unchanged.
+
+    Example:
+        >>> karate = gs.load_dataset("karate")
+        >>> gs.write_spectrum("eigenvalues.csv", gs.spectrum(karate))
+        >>> gs.write_spectrum("eigenvectors.csv", gs.spectrum(karate), karate)
+    """
     if hasattr(result, "coordinates"):
-        names, vectors, prefix = result.graph.names, result.coordinates, "x"
+        embedding = cast("Embedding", result)
+        names, vectors, prefix = embedding.graph.names, embedding.coordinates, "x"
     elif graph is not None:
         names, vectors, prefix = as_graph(graph).names, result.vectors, "v"
     else:
@@ -106,7 +150,9 @@ def output_format(path: FilePath, formats: Collection[str], format: str | None =
     ending = "csv" if path == "-" else plain_suffix(path).removeprefix(".")
     if ending not in formats:
         known = ", ".join(f".{name}" for name in formats)
-        raise InputError(path, "the ending names no format that fits", f"use one of {known}")
+        raise InputError(
+            os.fspath(path), "the ending names no format that fits", f"use one of {known}"
+        )
     return ending
 
 
@@ -138,7 +184,7 @@ def _with_added(graph: Graph, added: dict[str, Any]) -> dict[str, Any]:
     return columns
 
 
-def _clusters(graph: Graph, labels: Any) -> list[Any]:
+def _clusters(graph: Graph, labels: PartitionLike) -> list[Any]:
     """The caller's own name for each node's cluster, or None."""
     from graphspec.graph.partition import as_partition
 

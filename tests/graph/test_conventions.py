@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import graphspec as gs
-from graphspec.graph.edge_list import from_edges
+from graphspec.graph.edge_list import EdgeList
 
 
-def build(edges, n=4, weighted=False, **options):
+def build(edges, n=4, weighted=False, directed=None, symmetrize=None):
     columns = np.array(edges, dtype=float).reshape(len(edges), -1 if edges else 3).T
     weight = columns[2] if weighted else None
-    return from_edges(columns[0], columns[1], weight, names=np.arange(n), **options)
+    return EdgeList(np.arange(n), *columns[:2], weight, directed=directed).to_graph(symmetrize)
 
 
 def by_the_rules(edges, n, weighted, directed, symmetrize):
@@ -57,7 +57,7 @@ def test_many_chunks_of_unweighted_edges(n, threads):
 
     source, target = np.random.default_rng(n).integers(5, n - 5, size=(2, 150_000))
     with using_threads(threads):
-        graph = from_edges(source, target, names=np.arange(n))
+        graph = EdgeList(np.arange(n), source, target).to_graph()
     kept = source != target
     listed = sparse.csr_array((np.ones(kept.sum()), (source[kept], target[kept])), shape=(n, n))
     expected = (listed + listed.T).sign()
@@ -87,7 +87,7 @@ def test_everything_dropped_or_merged_is_counted():
     ("weight", "cause"), [(-2, "negative"), (np.nan, "not a number"), (np.inf, "too large")]
 )
 def test_bad_weight_names_place_and_remedy(weight, cause):
-    with pytest.raises(gs.InputError, match=rf"edge 1 - 2: .*{cause}; pass --unweighted"):
+    with pytest.raises(gs.InputError, match=rf"edge 1 - 2: .*{cause}; pass unweighted=True"):
         build([(0, 1, 1), (1, 2, weight)], weighted=True)
 
 

@@ -120,8 +120,8 @@ def test_power_law_degrees_have_the_stated_tail(exponent):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: gs.erdos_renyi(10), "exactly one of p and m"),
-        (lambda: gs.erdos_renyi(10, 0.5, m=3), "exactly one of p and m"),
+        (lambda: gs.erdos_renyi(10), "exactly one of p= and m="),
+        (lambda: gs.erdos_renyi(10, 0.5, m=3), "exactly one of p= and m="),
         (lambda: gs.erdos_renyi(0, 0.5), "^n: 0"),
         (lambda: gs.erdos_renyi([], 0.5), "no blocks"),
         (lambda: gs.erdos_renyi(2.5, 0.5), "whole number"),

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import graphspec as gs
-from graphspec.graph.edge_list import from_edges
+from graphspec.graph.edge_list import EdgeList
 from graphspec.graph.traversal import LARGE_MATRIX
 
 
@@ -16,7 +16,7 @@ def graph(request):
     rng, n = np.random.default_rng(1), request.param
     source, target = rng.integers(n, size=(2, n))
     attributes = {"square": np.arange(n) ** 2}
-    return from_edges(source, target, rng.random(n), names=np.arange(n), attributes=attributes)
+    return EdgeList(np.arange(n), source, target, rng.random(n), attributes=attributes).to_graph()
 
 
 def test_components_are_igraphs_numbered_by_size(graph):

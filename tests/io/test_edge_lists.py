@@ -59,7 +59,7 @@ def test_windows_encodings(read, encoding, names):
     text = "source,target\n{0},{1}\n{1},{2}\n".format(*names)
     graph = read(text.encode(encoding))
     assert graph.nodes == names
-    assert noted(graph, "--encoding")
+    assert noted(graph, "encoding=")
 
 
 def test_encoding_option(read):
@@ -113,7 +113,7 @@ def test_unfamiliar_header(read, header):
     text = f"{header}\nTP53 MDM2\nMDM2 ATM\nATM TP53\n"
     graph = read(text)
     assert graph.nodes == ["TP53", "MDM2", "ATM"]
-    assert noted(graph, "header", "--no-header")
+    assert noted(graph, "header", "header=False")
     assert read(text, header=False).nodes[:2] == header.split()
 
 
@@ -138,7 +138,7 @@ def test_first_edge_is_not_a_header(read, text):
 
 def test_doubtful_first_row_is_noted(read):
     text = "Wer Wen\nAnn Bob\nBob Cy\n"
-    assert noted(read(text), "for an edge", "--header")
+    assert noted(read(text), "for an edge", "header=True")
     assert read(text, header=True).nodes == ["Ann", "Bob", "Cy"]
 
 
@@ -188,7 +188,7 @@ def test_large_ids_are_not_times(read):
 def test_other_numeric_columns_are_offered(read):
     text = "from,to,calls,minutes\na,b,2,30\nb,c,1,5\n"
     assert not read(text).weighted
-    assert noted(read(text), "'calls', 'minutes'", "--weight")
+    assert noted(read(text), "'calls', 'minutes'", "weight=")
     assert edges_of(read(text, weight="Minutes")) == {("a", "b"): 30, ("b", "c"): 5}
     assert edges_of(read(text, source=3, target="to", weight="4")) == {
         ("2", "b"): 30,
@@ -214,7 +214,7 @@ def test_decimal_option(read):
     assert edges_of(read(text, decimal=","))["a", "b"] == 1.25
     assert edges_of(read(text, decimal="."))["a", "b"] == 1250
     dotted = text.replace(",", ".")
-    assert noted(read(dotted), "1.250", "--decimal")
+    assert noted(read(dotted), "1.250", "decimal=")
     assert edges_of(read(dotted, decimal=","))["a", "b"] == 1250
 
 
@@ -228,7 +228,7 @@ MANY = "".join(f"n{i},n{i + 1},1\n" for i in range(20))
         ("# only\n# comments\n", "there are no rows"),
         ("source,target\n", "a header but no edge"),
         ("ann\nbob\n", "one column"),
-        (f"# x\n\n{MANY}a,b,-2\n", r":23: weight -2 is negative; pass --unweighted"),
+        (f"# x\n\n{MANY}a,b,-2\n", r":23: weight -2 is negative; pass unweighted=True"),
         (f"{MANY}a,b,heavy\n", r":21: 'heavy' is not a number"),
         (f"a,b,heavy\n{MANY}b,a,1\n", r":1: 'heavy' is not a number"),
         (f"{MANY}a,b,1_0\n", r":21: '1_0' is not a number"),
@@ -245,7 +245,7 @@ MANY = "".join(f"n{i},n{i + 1},1\n" for i in range(20))
         ("(1, 2)\n(2, 3)\n(3, 1)\n", "Python tuples"),
         ("nodedef>name,label\na,A\n", "GDF"),
         ("a b\nNew York b\nb c\n", r":2: 3 cells"),
-        ("source;target;weight\na;b;1,250\n", r":2: the comma in 1,250 .* --decimal"),
+        ("source;target;weight\na;b;1,250\n", r":2: the comma in 1,250 .* decimal="),
         ('{"nodes": [], "links": []}', "this is JSON"),
         ("digraph G {\na -> b;\n}", "Graphviz"),
         ("<!DOCTYPE html>\n<html>a b</html>", "a web page"),
@@ -283,7 +283,7 @@ NAMES = [f"s{i}" for i in range(30)]
     ],
 )
 def test_measurements_are_refused(read, text):
-    with pytest.raises(gs.InputError, match=r"measurements.*--points"):
+    with pytest.raises(gs.InputError, match=r"measurements.*read_points"):
         read(text)
 
 
@@ -291,7 +291,7 @@ def test_measurements_are_refused(read, text):
     ("header", "columns"), [("", WHOLE[:2]), ("age,income", WHOLE[:2] % 9), ("", WHOLE[:3] % 9)]
 )
 def test_whole_numbers_that_may_be_measurements_are_noted(read, header, columns):
-    assert noted(read(measurements(header, *columns)), "--points")
+    assert noted(read(measurements(header, *columns)), "read_points")
 
 
 def test_fractions_can_be_declared_names(read):

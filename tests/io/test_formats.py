@@ -71,7 +71,7 @@ def test_osmnx_lengths_are_text_and_parallel(read):
         key,
         "directed",
     )
-    assert noted(read(text), "'length'", "--weight")
+    assert noted(read(text), "'length'", "weight=")
     assert edges_of(read(text, weight="length")) == {("1", "2"): 7.5}
     assert edges_of(read(text.replace("directed", "undirected"), weight="length")) == {
         ("1", "2"): 15
@@ -97,7 +97,7 @@ def test_gexf_without_a_weight_names_the_candidates(read):
     edge = f'<edge source="a" target="b"><attvalues>{values}</attvalues></edge>'
     text = gexf('<node id="a"><nodes><node id="b"/></nodes></node>', edge, declared)
     assert not read(text).weighted
-    assert noted(read(text), "'duration', 'count'", "--weight")
+    assert noted(read(text), "'duration', 'count'", "weight=")
     assert edges_of(read(text, weight="duration")) == {("a", "b"): 60}
     assert edges_of(read(text, weight="count")) == {("a", "b"): 4}
 
@@ -173,7 +173,7 @@ def test_matrix_columns_are_matched_by_name(read):
 
 def test_small_square_table_names_its_other_reading(read):
     text = "0 1 2\n1 0 3\n2 3 0\n"
-    assert noted(read(text), "adjacency matrix") and noted(read(text), "--format edgelist")
+    assert noted(read(text), "adjacency matrix") and noted(read(text), "format='edgelist'")
     assert read(text, format="edgelist").n_nodes == 4
     assert edges_of(read("1 2 5\n2 3 6\n3 1 7\n")) == {("1", "2"): 5, ("2", "3"): 6, ("1", "3"): 7}
 
@@ -211,7 +211,7 @@ def test_workbook(read):
     book.save(file := io.BytesIO())
     graph = read(file.getvalue())
     assert edges_of(graph) == KITE
-    assert noted(graph, "sheet 'Edges'") and noted(graph, "'About', 'Draft'", "--sheet")
+    assert noted(graph, "sheet 'Edges'") and noted(graph, "'About', 'Draft'", "sheet=")
     assert read(file.getvalue(), sheet=3, unweighted=True).nodes == ["007", "b"]
     with pytest.raises(gs.InputError, match=":3: weight -1"):
         read(file.getvalue(), sheet="draft")

@@ -87,7 +87,7 @@ def test_labels_that_only_look_equal_stay_apart(saved):
     [
         ("node,cluster\nZoë,1\n7,2\n", "lacks 1 of 3 nodes: '007'"),
         ("node,cluster\nZoë,1\n7,2\nZoë,3\n", ":4: 'Zoë' has an earlier, different row"),
-        ("node,sex,age\nZoë,f,1\n007,m,2\n7,m,3\n", "'sex', 'age'; choose with --column"),
+        ("node,sex,age\nZoë,f,1\n007,m,2\n7,m,3\n", "'sex', 'age'; choose with column="),
         ("1\n2\n", "2 labels for 3 nodes"),
     ],
 )

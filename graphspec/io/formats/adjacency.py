@@ -4,23 +4,33 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from graphspec.graph.edge_list import (
+    EdgeList,
+)
 from graphspec.graph.merging import SAME_WEIGHT
-from graphspec.io.input import ReadOptions
-from graphspec.io.listing import Listing
+from graphspec.io.input import LEAVE_OUT_WEIGHT, ReadOptions
 from graphspec.io.names import numbered_names
-from graphspec.io.tables.columns import named_ends, says_edges, simplified
+from graphspec.io.objects.matrices import SQUARE_MEASUREMENTS
+from graphspec.io.tables.columns import AS_POINTS, named_ends, says_edges, simplified
 from graphspec.io.tables.numbers import is_missing, is_number, is_numeric, parse_numbers
 from graphspec.io.tables.rows import Row
 from graphspec.io.tables.table import TableReader, TextTable, as_list
 from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Note, Option
 
 # A square table this narrow can also be an edge list: source, target, weight and time.
 _NARROW = 4
 _NO_EDGE = frozenset(["", "0", "0.0", "-", "NA", "0.000000000000000000e+00"])
 
 
-def is_matrix(table: TableReader) -> bool:
+def holds_matrix(table: TableReader, options: ReadOptions) -> bool:
+    """Whether a table is an adjacency matrix: by the options, or else by its shape."""
+    told = options.format == "edgelist" or (options.source, options.target) != (None, None)
+    return options.format == "matrix" or (not told and _is_matrix(table))
+
+
+def _is_matrix(table: TableReader) -> bool:
     """Whether a table is square and numeric inside its names, and not plainly anything else."""
     sample, names = table.sample, table.names
     side = _has_row_names(table)
@@ -44,10 +54,10 @@ def is_matrix(table: TableReader) -> bool:
     return diagonal <= _NO_EDGE or symmetric or not names
 
 
-def read_matrix(table: TableReader, options: ReadOptions) -> Listing:
+def read_matrix(table: TableReader, options: ReadOptions) -> EdgeList:
     """Rows and columns are matched by name, so a rectangle with names is a two-mode network."""
     if options.weight is not None:
-        raise InputError(table.place, "a matrix has no named weights", "leave out --weight")
+        raise InputError(table.place, "a matrix has no named weights", LEAVE_OUT_WEIGHT)
     side = _has_row_names(table)
     size = table.width - side
     row_names: list[str] = []
@@ -65,35 +75,41 @@ def read_matrix(table: TableReader, options: ReadOptions) -> Listing:
     source, target, values = source[listed], target[listed], values[listed]
     place_of = source
 
-    notes = list(table.notes)
+    def locate(position: int) -> str:
+        return places[place_of[position]]
+
+    notes = [Note(f"Read as an adjacency matrix ({table.description})"), *table.notes]
+    sides = None
     if side and table.names:
         names, rows, others = _match_names(row_names, table.names[1:], table.place)
         source, target = rows[source], others[target]
         if len(names) > max(size, len(places)):
-            notes.append("Rows and columns have different names, so each name is its own node.")
+            notes.append(
+                Note("Rows and columns have different names, so each name is its own node")
+            )
+        if len(names) == size + len(places):
+            sides = np.arange(len(names)) >= len(places)
     elif len(places) != size:
         raise InputError(
             table.place,
             f"{len(places):,} rows of {size:,} numbers are not a square matrix",
-            "name the rows and columns of a two-mode network, or pass --points for measurements",
+            (
+                "name the rows and columns of a two-mode network, or use ",
+                AS_POINTS,
+                " for measurements",
+            ),
         )
     elif side or table.names:
         names = object_array(_distinct(row_names if side else table.names or [], table.place))
     else:
         names = numbered_names(size, 0)
         if size <= _NARROW and options.format is None:
-            notes.append("The rows could also be edges; --format edgelist reads them so.")
+            remedy = (Option("format", "edgelist"), " reads them so")
+            notes.append(Note("The rows could also be edges", remedy))
     if options.format is None and not side:
         refuse_measurements(table.place, source, target, values, size)
-    return Listing(
-        f"an adjacency matrix ({table.description})",
-        names,
-        source,
-        target,
-        None if options.unweighted else values,
-        locate=lambda i: places[place_of[i]],
-        notes=notes,
-    )
+    weight = None if options.unweighted else values
+    return EdgeList(names, source, target, weight, sides=sides, notes=notes, locate=locate)
 
 
 def _has_row_names(table: TableReader) -> bool:
@@ -146,9 +162,5 @@ def refuse_measurements(
         matrix = np.zeros((size, size))
         matrix[source, target] = values
         if not np.allclose(matrix, matrix.T, rtol=SAME_WEIGHT, atol=0, equal_nan=True):
-            raise InputError(
-                place,
-                "the table is square but looks like measurements, with a filled diagonal and no "
-                "symmetry",
-                "pass --points, or --format matrix for a network",
-            )
+            remedy = ("use ", AS_POINTS, ", or ", Option("format", "matrix"), " for a network")
+            raise InputError(place, f"the table {SQUARE_MEASUREMENTS}", remedy)

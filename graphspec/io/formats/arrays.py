@@ -11,12 +11,16 @@ from typing import IO, Any
 import numpy as np
 from scipy import sparse
 
+from graphspec.graph.edge_list import (
+    EdgeList,
+)
 from graphspec.graph.graph import Graph
 from graphspec.io.formats.adjacency import refuse_measurements
 from graphspec.io.input import InputFile, ReadOptions, check_archive, damaged, refuse_named_weight
-from graphspec.io.listing import Listing
 from graphspec.io.names import check_declared_nodes, numbered_names
+from graphspec.io.tables.columns import AS_POINTS
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Note
 
 NPY_SIGNATURE = b"\x93NUMPY"
 
@@ -45,7 +49,7 @@ def load_npy(file: InputFile) -> np.ndarray:
         raise damaged(file.name, "array", error) from None
 
 
-def read_array(file: InputFile, options: ReadOptions) -> Listing:
+def read_array(file: InputFile, options: ReadOptions) -> EdgeList:
     """An adjacency matrix, with its nodes named by their numbers from 0."""
     refuse_named_weight(file, options, "a matrix")
     dense = file.data.startswith(NPY_SIGNATURE)
@@ -54,19 +58,19 @@ def read_array(file: InputFile, options: ReadOptions) -> Listing:
         raise InputError(
             file.name,
             f"{matrix.dtype} of shape {matrix.shape} is not an adjacency matrix",
-            "pass --points for measurements",
+            ("use ", AS_POINTS, " for measurements"),
         )
     check_declared_nodes(matrix.shape[0], file.name)
     entries = sparse.coo_array(matrix.astype(np.float64))
     entries.eliminate_zeros()
     if dense and options.format is None:
         refuse_measurements(file.name, entries.row, entries.col, entries.data, len(matrix))
-    return Listing(
-        f"an adjacency matrix ({'NumPy' if dense else 'SciPy'})",
+    return EdgeList(
         numbered_names(matrix.shape[0], 0),
         entries.row,
         entries.col,
         None if options.unweighted else entries.data,
+        notes=[Note(f"Read as an adjacency matrix ({'NumPy' if dense else 'SciPy'})")],
         locate=lambda i: f"{file.name}: entry ({entries.row[i]}, {entries.col[i]})",
     )
 

@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Any, Literal, TypeAlias, get_args
 
+from graphspec.graph.edge_list import (
+    EdgeList,
+)
 from graphspec.graph.graph import Graph
 from graphspec.io.input import InputFile, ReadOptions, as_utf8
-from graphspec.io.listing import Listing
 from graphspec.io.tables.table import binary_table_format
 from graphspec.runtime.errors import InputError
 
@@ -72,7 +74,7 @@ _BY_SUFFIX |= {".sif": "sif", ".adjlist": "adjlist"}
 
 def reader_for(
     file: InputFile, options: ReadOptions
-) -> Callable[[InputFile, ReadOptions], Listing]:
+) -> Callable[[InputFile, ReadOptions], EdgeList]:
     """The reader of the stated format, or else of the one that the file has."""
     return _imported(_READERS[options.format or _detect(file, options)])
 

@@ -7,16 +7,23 @@ from functools import partial
 
 import numpy as np
 
+from graphspec.graph.edge_list import (
+    IGNORE_WEIGHTS,
+    EdgeList,
+    note_unit_weights,
+    settle_direction,
+)
 from graphspec.graph.graph import Graph
-from graphspec.io.formats.adjacency import is_matrix, read_matrix
-from graphspec.io.input import InputFile, ReadOptions
-from graphspec.io.listing import IGNORE_WEIGHTS, Listing, settle_direction
+from graphspec.io.formats.adjacency import holds_matrix, read_matrix
+from graphspec.io.input import LEAVE_OUT_WEIGHT, InputFile, ReadOptions
 from graphspec.io.names import number_nodes, two_mode_nodes
 from graphspec.io.tables.columns import (
+    AS_POINTS,
     POINTS_OR_EDGES,
     EdgeColumns,
     choose_columns,
     named_ends,
+    note_header,
     shared_stem,
     simplified,
     spare_weights,
@@ -28,13 +35,13 @@ from graphspec.io.tables.table import Column, TableReader, TextTable, as_list, o
 from graphspec.io.tables.writing import ROWS_PER_PIECE, node_texts, quoted, weight_texts
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Note, Option
 from graphspec.runtime.threads import row_chunks
 
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
 _ARC = {"directed": True, "undirected": False}
 _DICTIONARY_NUMBER = re.compile(r"'([^']*)': (?:[\w.]+\()?([-+]?(?:[\d.]+(?:e[-+]?\d+)?|inf|nan))")
-_MAYBE_POINTS = "Took the numbers for node names; if they are measurements, pass --points."
+
 # The share of all ends that are different nodes: 0.8 is a random graph of mean degree 0.45.
 _SCATTERED = 0.8
 # With so many edges, being scattered is worth a note, and then a refusal.
@@ -55,30 +62,27 @@ _COLUMN_WORDS = re.compile(
 _COLUMNS = ("source", "target", "weight")
 
 
-def read_table(file: InputFile, options: ReadOptions) -> Listing:
+def read_table(file: InputFile, options: ReadOptions) -> EdgeList:
     """A table of edges or an adjacency matrix, whichever its shape shows unless told."""
     table = open_table(file, options, is_edge_header)
-    told = options.format == "edgelist" or (options.source, options.target) != (None, None)
-    if options.format == "matrix" or (not told and is_matrix(table)):
+    if holds_matrix(table, options):
         return read_matrix(table, options)
     if not table.sample:
         raise InputError(table.place, "there is a header but no edge", "check the file")
-    listing = read_edges(table, options)
-    if len(listing.source) > _MANY_EDGES:
+    edges = read_edges(table, options, is_whole=True)
+    if len(edges) > _MANY_EDGES:
         import pyarrow
 
         pyarrow.default_memory_pool().release_unused()
-    if _MAYBE_POINTS in listing.notes and _is_scattered(listing, _PROVING_EDGES):
-        raise InputError(
-            f"{table.place}: this looks like measurements, not edges (hardly a number repeats); "
-            + POINTS_OR_EDGES
-        )
     # Only a bad weight needs its line, and naming lines keeps the whole file in memory.
-    return replace(listing, locate=None) if listing.weight is None else listing
+    return replace(edges, locate=None) if edges.weight is None else edges
 
 
-def read_edges(table: TableReader, options: ReadOptions) -> Listing:
-    """A table's edges. Its header, comments and first rows alone decide how it is read."""
+def read_edges(table: TableReader, options: ReadOptions, *, is_whole: bool) -> EdgeList:
+    """A table's edges. Its header, comments and first rows alone decide how it is read.
+
+    Only a table that ``is_whole`` is refused if few names repeat: in a piece, that is usual.
+    """
     konect = _KONECT.match(table.comments[0]) if table.comments else None
     dictionaries = isinstance(table, TextTable) and table.dialect.dictionaries
     chosen = choose_columns(
@@ -104,24 +108,21 @@ def read_edges(table: TableReader, options: ReadOptions) -> Listing:
         description = (
             description.replace("no weights", f"weights from {key!r}") if key else description
         )
-    listing = Listing(
-        f"an edge list ({table.description}): {description}",
-        names,
-        source,
-        target,
-        None
-        if weights is None
-        else parse_numbers(weights, table.locate, IGNORE_WEIGHTS, table.decimal),
-        directed=konect[1] == "asym" if konect else None,
-        locate=table.locate,
-    )
+    if weights is not None:
+        weights = parse_numbers(weights, table.locate, IGNORE_WEIGHTS, table.decimal)
+    directed = konect[1] == "asym" if konect else None
     if kinds is not None:
         arcs = [_ARC.get(str(kind).lower()) for kind in as_list(kinds)]
-        listing = replace(listing, directed=settle_direction(source, target, arcs))
+        directed = settle_direction(source, target, arcs)
+    edges = EdgeList(names, source, target, weights, directed=directed, locate=table.locate)
     if konect and konect[1] == "bip":
-        listing = _split_sides(listing)
-        notes.append("The file is bipartite, so row 1 and column 1 are different nodes.")
-    return replace(listing, notes=notes + _doubts(table, chosen, listing, options))
+        edges = _split_sides(edges)
+        notes.append(Note("The file is bipartite, so row 1 and column 1 are different nodes"))
+    if is_whole and chosen.doubtful and _is_scattered(edges, _PROVING_EDGES):
+        text = "this looks like measurements, not edges (hardly a number repeats)"
+        raise InputError(table.place, text, POINTS_OR_EDGES)
+    read_as = Note(f"Read as an edge list ({table.description}): {description}")
+    return edges.with_notes(read_as, *notes, *_doubts(table, chosen, edges, options))
 
 
 def _direction_column(table: TableReader) -> int | None:
@@ -133,7 +134,7 @@ def _direction_column(table: TableReader) -> int | None:
 
 
 def _dictionary_weights(
-    column: Column, wanted: str | int | None, place: str, notes: list[str]
+    column: Column, wanted: str | int | None, place: str, notes: list[Note]
 ) -> tuple[str | None, list[str] | None]:
     """The key and the weights in networkx's ``{'weight': 2}``."""
     cells = as_list(column)
@@ -141,57 +142,52 @@ def _dictionary_weights(
     keys = list(dict.fromkeys(key for numbers in parsed.values() for key in numbers))
     key = next((key for key in keys if key.lower() == str(wanted or "weight").lower()), None)
     if key is None and wanted is not None:
-        raise InputError(place, f"no edge has a number called {wanted!r}", "leave out --weight")
+        raise InputError(place, f"no edge has a number called {wanted!r}", LEAVE_OUT_WEIGHT)
     if spare := [other for other in keys if other != key]:
         notes.append(spare_weights(spare))
     if key is None:
         return None, None
     # A value that is not a number stays as text, to be refused with its line.
     texts = [parsed[cell].get(key, cell if f"'{key}':" in cell else None) for cell in cells]
-    if missing := texts.count(None):
-        notes.append(f"Gave the weight 1 to {counted(missing, 'edge')} without {key!r}.")
+    notes += note_unit_weights(texts.count(None), key)
     return key, [text or "1" for text in texts]
 
 
-def _split_sides(listing: Listing) -> Listing:
+def _split_sides(edges: EdgeList) -> EdgeList:
     """Make the two columns' names different nodes, still in order of first appearance."""
-    count, names = len(listing.names), listing.names.tolist()
-    ends = np.column_stack([listing.source, listing.target + count]).ravel()
+    count, names = len(edges.names), edges.names.tolist()
+    ends = np.column_stack([edges.source, edges.target + count]).ravel()
     used, first_seen, rows = np.unique(ends, return_index=True, return_inverse=True)
-    sided, attributes = two_mode_nodes(
-        [names[i] for i in used[used < count]], [names[i] for i in used[used >= count] - count]
-    )
     order = first_seen.argsort()
-    rows = order.argsort()[rows]
-    attributes = {key: values[order] for key, values in attributes.items()}
-    return replace(
-        listing, names=sided[order], source=rows[0::2], target=rows[1::2], attributes=attributes
-    )
+    rows, used = order.argsort()[rows], used[order]
+    nodes = two_mode_nodes((names[i] for i in used % count), used >= count)
+    return replace(edges, source=rows[0::2], target=rows[1::2], **nodes)
 
 
 def _doubts(
-    table: TableReader, chosen: EdgeColumns, listing: Listing, options: ReadOptions
-) -> list[str]:
+    table: TableReader, chosen: EdgeColumns, edges: EdgeList, options: ReadOptions
+) -> list[Note]:
     """Notes on the other plausible readings."""
     notes = []
     if options.header is None and isinstance(table, TextTable):
-        notes += first_row_note(table, listing)
+        notes += first_row_note(table, edges)
     # Three columns of coordinates pass for weighted edges, but have rows where x equals y.
-    suspect = table.width > 3 or (table.width == 3 and (listing.source == listing.target).any())
+    suspect = table.width > 3 or (table.width == 3 and (edges.source == edges.target).any())
     unexplained = suspect and not table.comments and not chosen.notes
-    if chosen.doubtful and (table.names or unexplained or _is_scattered(listing, _TELLING_EDGES)):
-        notes.append(_MAYBE_POINTS)
-    nodes, edges = table.sample[0][:2]
-    if not (table.names or table.notes) and edges == str(len(listing.source) - 1):
-        counts = [str(len(listing.names) - own) for own in range(3)]  # its numbers may be nodes too
+    if chosen.doubtful and (table.names or unexplained or _is_scattered(edges, _TELLING_EDGES)):
+        remedy = ("if they are measurements, use ", AS_POINTS)
+        notes.append(Note("Took the numbers for node names", remedy))
+    nodes, declared = table.sample[0][:2]
+    if not (table.names or table.notes) and declared == str(len(edges) - 1):
+        counts = [str(len(edges.names) - own) for own in range(3)]  # its numbers may be nodes too
         if nodes in counts and table.width == 2:
-            notes.append("The first row may count the nodes and edges; --header would skip it.")
+            skip = (Option("header", True), " would skip it")
+            notes.append(Note("The first row may count the nodes and edges", skip))
     return notes
 
 
-def _is_scattered(listing: Listing, min_edges: int) -> bool:
-    edges = len(listing.source)
-    return edges >= min_edges and len(listing.names) > _SCATTERED * 2 * edges
+def _is_scattered(edges: EdgeList, min_edges: int) -> bool:
+    return len(edges) >= min_edges and len(edges.names) > _SCATTERED * 2 * len(edges)
 
 
 def is_edge_header(first: Row, body: list[Row]) -> bool:
@@ -220,20 +216,21 @@ def is_edge_header(first: Row, body: list[Row]) -> bool:
     return len(body) >= _TELLING_ROWS and wordy and styles.isdisjoint(map(_style, pair))
 
 
-def first_row_note(table: TextTable, listing: Listing) -> list[str]:
+def first_row_note(table: TextTable, edges: EdgeList) -> list[Note]:
     """The decision on the first row, where the other one was plausible too."""
     names, sample = table.names, table.sample
     if names:
         plain = {"source", "target"} <= set(map(simplified, names))
         if plain or table.dialect.header_line is None or any(words_above_numbers(names, sample)):
             return []
-        return ["Took the first row for a header; --no-header makes it an edge."]
+        return [note_header()]
     if any(map(is_number, sample[0])) or len(sample) < 2:
         return []
     # The first row's nodes are rows 0 and 1.
-    if np.minimum(listing.source[1:], listing.target[1:]).min() < 2:
+    if np.minimum(edges.source[1:], edges.target[1:]).min() < 2:
         return []
-    return ["Took the first row for an edge, though its names never recur; --header skips it."]
+    skip = (Option("header", True), " skips it")
+    return [Note("Took the first row for an edge, though its names never recur", skip)]
 
 
 def _heads_matrix(first: Row, body: list[Row]) -> bool:

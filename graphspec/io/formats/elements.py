@@ -8,14 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.io.input import InputFile, ReadOptions
-from graphspec.io.listing import IGNORE_WEIGHTS, Listing, settle_direction
+from graphspec.graph.edge_list import (
+    IGNORE_WEIGHTS,
+    EdgeList,
+    note_unit_weights,
+    settle_direction,
+)
+from graphspec.io.input import LEAVE_OUT_WEIGHT, InputFile, ReadOptions
 from graphspec.io.tables.columns import quoted_list, spare_weights
 from graphspec.io.tables.numbers import is_missing, is_number, parse_numbers, typed_values
 from graphspec.runtime.arrays import Floats, Ints, attribute_array, object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Note, counted
 
 # No drawing program nests groups nearly this deep.
 MAX_DEPTH = 200
@@ -62,7 +67,7 @@ class Attribute:
 
 
 class Elements:
-    """A parser fills this in; ``listing`` then chooses the names and the weight."""
+    """A parser fills this in; ``edge_list`` then chooses the names and the weight."""
 
     def __init__(self, file: InputFile) -> None:
         self.place = file.name
@@ -92,15 +97,15 @@ class Elements:
         """``file:line``."""
         return f"{self.place}:{self.lines[edge]}"
 
-    def listing(
+    def edge_list(
         self,
         format: str,
         options: ReadOptions,
         *,
         name_keys: Sequence[str] = ("name", "label"),
         weight_keys: Sequence[str] = ("weight", "value"),
-    ) -> Listing:
-        """The listing, with names and weights from the first of the given keys that serves."""
+    ) -> EdgeList:
+        """The edges, with names and weights from the first of the given keys that serves."""
         rows = self._rows_of_ends()
         source, target = rows[0::2], rows[1::2]
         count = len(self.row_of)
@@ -117,16 +122,16 @@ class Elements:
         if name_key is not None and not _only_count(list(self.row_of), names):
             attributes.setdefault("id", object_array(self.row_of))
         weights = "no weights" if weight_key is None else f"weights from {weight_key!r}"
-        return Listing(
-            f"{format}: names from {repr(name_key) if name_key else 'the ids'}, {weights}",
+        named = repr(name_key) if name_key else "the ids"
+        return EdgeList(
             object_array(names),
             source,
             target,
             weight,
-            settle_direction(source, target, self.arcs),
-            self.locate,
-            attributes,
-            self.notes,
+            directed=settle_direction(source, target, self.arcs),
+            attributes=attributes,
+            notes=[Note(f"Read as {format}: names from {named}, {weights}"), *self.notes],
+            locate=self.locate,
         )
 
     def _rows_of_ends(self) -> Ints:
@@ -136,7 +141,7 @@ class Elements:
             rows[end] = self.row_of.setdefault(self.ends[end], len(self.row_of))
         if added := list(self.row_of)[declared:]:
             nodes = counted(len(added), "node")
-            self.notes.append(f"Added {nodes} that only edges mention: {quoted_list(added)}.")
+            self.notes.append(Note(f"Added {nodes} that only edges mention: {quoted_list(added)}"))
         return rows
 
     def _names(self, keys: Sequence[str]) -> tuple[list[Any], str | None]:
@@ -148,7 +153,9 @@ class Elements:
             if any(texts):
                 unfit.append(key)
         if unfit:
-            self.notes.append(f"Some nodes lack or share a {unfit[0]!r}, so the ids name them.")
+            self.notes.append(
+                Note(f"Some nodes lack or share a {unfit[0]!r}, so the ids name them")
+            )
         return list(self.row_of), None
 
     def _weight_key(self, wanted: str | int | None, keys: Sequence[str]) -> str | None:
@@ -156,7 +163,7 @@ class Elements:
         if wanted is not None:
             if found := _spellings([str(wanted)], used):
                 return found[0]
-            remedy = f"use one of {quoted_list(list(used))}" if used else "leave out --weight"
+            remedy = f"use one of {quoted_list(list(used))}" if used else LEAVE_OUT_WEIGHT
             raise InputError(self.place, f"no edge has the attribute {wanted!r}", remedy)
         numeric = [key for key, data in used.items() if data.is_numeric()]
         fit = (key for key in _spellings(keys, used) if key.lower() == "weight" or key in numeric)
@@ -167,8 +174,8 @@ class Elements:
 
     def _weights(self, key: str, decimal: str | None) -> Floats:
         texts = self.edge_data[key].column(len(self.lines))
-        if missing := texts.count(None):
-            self.notes.append(f"Gave the weight 1 to {counted(missing, 'edge')} without {key!r}.")
+        if notes := note_unit_weights(texts.count(None), key):
+            self.notes += notes
             texts = ["1" if text is None else text for text in texts]
         return parse_numbers(texts, self.locate, IGNORE_WEIGHTS, decimal)
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from graphspec.graph.edge_list import (
+    EdgeList,
+)
 from graphspec.graph.graph import Graph
 from graphspec.io.formats.elements import MAX_DEPTH, Attribute, Elements
 from graphspec.io.formats.xml import (
@@ -13,15 +16,15 @@ from graphspec.io.formats.xml import (
     xml_text,
 )
 from graphspec.io.input import InputFile, ReadOptions
-from graphspec.io.listing import Listing
 from graphspec.io.tables.writing import (
     node_texts,
 )
+from graphspec.runtime.messages import Note
 
 _DIRECTED = {"directed": True, "undirected": False, "mutual": False}
 
 
-def read_gexf(file: InputFile, options: ReadOptions) -> Listing:
+def read_gexf(file: InputFile, options: ReadOptions) -> EdgeList:
     """Nested nodes are flattened, and a dynamic graph is taken over its whole time."""
     parser = XmlParser(file, options.encoding)
     reader = _Reader(parser)
@@ -29,9 +32,9 @@ def read_gexf(file: InputFile, options: ReadOptions) -> Listing:
     elements = reader.elements
     if reader.changing:
         elements.notes.append(
-            "Some values change over time: added up those of edges, and kept each node's last."
+            Note("Some values change over time: added up those of edges, and kept each node's last")
         )
-    return elements.listing("GEXF", options, name_keys=["label"], weight_keys=["weight"])
+    return elements.edge_list("GEXF", options, name_keys=["label"], weight_keys=["weight"])
 
 
 class _Reader:

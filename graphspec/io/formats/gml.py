@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from html import unescape
 from typing import NoReturn
 
+from graphspec.graph.edge_list import (
+    EdgeList,
+)
 from graphspec.io.formats.elements import MAX_DEPTH, Attribute, Elements
 from graphspec.io.input import InputFile, ReadOptions, as_utf8
-from graphspec.io.listing import Listing
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Note
 
 _GAP = r"(?:\s++|#[^\r\n]*+)*+"
 # The standard has no backslash escapes, but Gephi and Cytoscape write \" for a quotation mark.
@@ -22,7 +25,7 @@ _REFERENCE = re.compile(r"&#?\w{1,10};")
 Record = dict[str, tuple[str, bool]]  # each value, and whether it was quoted
 
 
-def read_gml(file: InputFile, options: ReadOptions) -> Listing:
+def read_gml(file: InputFile, options: ReadOptions) -> EdgeList:
     """The first graph in the file. Lists inside nodes and edges, such as graphics, are skipped."""
     file = as_utf8(file, options.encoding)
     elements = Elements(file)
@@ -40,7 +43,7 @@ def read_gml(file: InputFile, options: ReadOptions) -> Listing:
         else:
             _store(elements.edge_data, elements.add_edge(ids[0], ids[1], None, line), record)
     elements.arcs = [directed] * len(elements.arcs)
-    return elements.listing("GML", options)
+    return elements.edge_list("GML", options)
 
 
 def _id(text: str, quoted: bool) -> str:
@@ -55,15 +58,15 @@ def _store(data: dict[str, Attribute], row: int, record: Record) -> None:
             data[key].type = "string"
 
 
-def _records(file: InputFile, notes: list[str]) -> Iterator[tuple[str, Record, int]]:
+def _records(file: InputFile, notes: list[Note]) -> Iterator[tuple[str, Record, int]]:
     """The graph's nodes and edges and then the graph itself, each with its first line."""
     text = "\n".join(line.rstrip("\r\n") for line in file.lines())
     line, counted_to, graphs = 1, 0, 0
     open_lists: list[tuple[str, Record, int]] = [("", {}, 1)]
 
-    def fail(position: int, problem: str) -> NoReturn:
+    def fail(position: int, problem: str, remedy: str) -> NoReturn:
         line = 1 + text.count("\n", 0, position)
-        raise InputError(f"{file.name}:{line}", problem)
+        raise InputError(f"{file.name}:{line}", problem, remedy)
 
     for item in _ITEM.finditer(text):
         closing, key, opening, quoted, bare, stray = item.groups()
@@ -76,18 +79,18 @@ def _records(file: InputFile, notes: list[str]) -> Iterator[tuple[str, Record, i
             open_lists.append((key.lower(), {}, line))
             graphs += len(open_lists) == 2 and key.lower() == "graph"
             if len(open_lists) > MAX_DEPTH:
-                fail(counted_to, f"lists are nested over {MAX_DEPTH} deep; flatten the file")
+                fail(counted_to, f"lists are nested over {MAX_DEPTH} deep", "flatten the file")
         elif closing and len(open_lists) > 1:
             path = [name for name, _, _ in open_lists[1:4]]
             if graphs == 1 and path in (["graph", "node"], ["graph", "edge"], ["graph"]):
                 yield open_lists[-1]
             open_lists.pop()
         elif closing or stray:
-            fail(item.end(), f"{closing or stray!r} is out of place; GML has keys with values")
+            fail(item.end(), f"{closing or stray!r} is out of place", "GML has keys with values")
     if len(open_lists) > 1:
-        fail(len(text), "the file ends inside a list; check that it was copied in full")
+        fail(len(text), "the file ends inside a list", "check that it was copied in full")
     if graphs > 1:
-        notes.append(f"Read only the first of the file's {graphs} graphs.")
+        notes.append(Note(f"Read only the first of the file's {graphs} graphs"))
 
 
 def _unescape(text: str) -> str:

@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from graphspec.graph.edge_list import (
+    EdgeList,
+)
 from graphspec.graph.graph import Graph
 from graphspec.io.formats.elements import MAX_DEPTH, Elements
 from graphspec.io.formats.xml import (
@@ -15,10 +18,10 @@ from graphspec.io.formats.xml import (
     xml_text,
 )
 from graphspec.io.input import InputFile, ReadOptions
-from graphspec.io.listing import Listing
 from graphspec.io.tables.writing import (
     node_texts,
 )
+from graphspec.runtime.messages import Note
 
 _DIRECTED = {"directed": True, "undirected": False, "true": True, "false": False}
 _DIRECTED |= {"1": True, "0": False}
@@ -34,13 +37,13 @@ class _Key:
     default: str | None = None
 
 
-def read_graphml(file: InputFile, options: ReadOptions) -> Listing:
+def read_graphml(file: InputFile, options: ReadOptions) -> EdgeList:
     """The first graph in the file, with every nested graph flattened into it."""
     parser = XmlParser(file, options.encoding)
     reader = _Reader(parser)
     parser.parse(reader.start, reader.end)
     reader.apply_keys()
-    return reader.elements.listing("GraphML", options)
+    return reader.elements.edge_list("GraphML", options)
 
 
 class _Reader:
@@ -100,7 +103,7 @@ class _Reader:
             self.text.clear()
             return None, -1
         elif tag == "hyperedge":
-            self.parser.fail("a hyperedge joins more than two nodes; replace it with edges")
+            self.parser.fail("a hyperedge joins more than two nodes", "replace it with edges")
         return None, 0
 
     def end(self, tag: str) -> None:
@@ -144,7 +147,7 @@ class _Reader:
             elements.node_data["label"].texts = self.drawn_labels
             elements.node_data["label"].type = "string"
         if self.graphs > 1:
-            elements.notes.append(f"Read only the first of the file's {self.graphs} graphs.")
+            elements.notes.append(Note(f"Read only the first of the file's {self.graphs} graphs"))
 
 
 def write_graphml(graph: Graph) -> Iterator[str]:

@@ -2,13 +2,17 @@
 
 import io
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
+from graphspec.graph.edge_list import (
+    IGNORE_WEIGHTS,
+    EdgeList,
+)
 from graphspec.graph.graph import Graph
 from graphspec.io.input import InputFile, ReadOptions, as_utf8, refuse_named_weight
-from graphspec.io.listing import IGNORE_WEIGHTS, Listing
 from graphspec.io.names import (
     check_declared_nodes,
     numbered_names,
@@ -22,19 +26,20 @@ from graphspec.io.tables.rows import BLANKS, Dialect
 from graphspec.io.tables.table import Column, TextTable
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Note, Option, counted
 
 _VALUES_PER_ENTRY = {"pattern": 0, "real": 1, "double": 1, "integer": 1, "complex": 2}
 _SYMMETRIES = ("general", "symmetric", "skew-symmetric", "hermitian")
 
 
-def read_matrix_market(file: InputFile, options: ReadOptions) -> Listing:
+def read_matrix_market(file: InputFile, options: ReadOptions) -> EdgeList:
     """Nodes are named by their numbers from 1. A rectangular matrix is a two-mode network."""
     refuse_named_weight(file, options, "Matrix Market")
     file = as_utf8(file, options.encoding)
     dense, field, symmetry = _banner(file)
     if field == "complex" and not options.unweighted:
-        raise InputError(f"{file.name}:1", "complex values are not weights", "pass --unweighted")
+        remedy = ("pass ", Option("unweighted", True))
+        raise InputError(f"{file.name}:1", "complex values are not weights", remedy)
     place, sizes, offset = _size_line(file, 2 if dense else 3)
     height, width = sizes[:2]
     check_declared_nodes(height if height == width else height + width, place)
@@ -69,24 +74,22 @@ def read_matrix_market(file: InputFile, options: ReadOptions) -> Listing:
     else:
         rows, others = _rows(columns[0], height, table), _rows(columns[1], width, table)
 
-    attributes: dict[str, np.ndarray] = {}
-    names, notes = numbered_names(height, 1), table.notes
-    if height != width:
-        names, attributes = two_mode_nodes(names.tolist(), numbered_names(width, 1).tolist())
-        others = others + height
-        notes.append("The matrix is not square, so row 1 and column 1 are different nodes.")
     weights = "weights from the values" if weighted else "no weights"
-    return Listing(
-        f"Matrix Market ({field}, {symmetry}): {weights}",
-        names,
+    edges = EdgeList(
+        numbered_names(height, 1),
         rows,
         others,
         values if weighted else None,
-        None if symmetry == "general" and height == width else False,
-        locate,
-        attributes,
-        notes,
+        directed=None if symmetry == "general" and height == width else False,
+        notes=[Note(f"Read as Matrix Market ({field}, {symmetry}): {weights}"), *table.notes],
+        locate=locate,
     )
+    if height == width:
+        return edges
+    names = edges.names.tolist() + numbered_names(width, 1).tolist()
+    nodes = two_mode_nodes(names, np.arange(height + width) >= height)
+    note = Note("The matrix is not square, so row 1 and column 1 are different nodes")
+    return replace(edges, target=others + height, **nodes).with_notes(note)
 
 
 def _banner(file: InputFile) -> tuple[bool, str, str]:
@@ -98,7 +101,7 @@ def _banner(file: InputFile) -> tuple[bool, str, str]:
     raise InputError(
         f"{file.name}:1",
         "this is not a banner like '%%MatrixMarket matrix coordinate real general'",
-        "correct it, or pass --format edgelist",
+        ("correct it, or pass ", Option("format", "edgelist")),
     )
 
 

@@ -4,12 +4,14 @@ import re
 
 import numpy as np
 
+from graphspec.graph.edge_list import (
+    EdgeList,
+)
 from graphspec.io.input import InputFile, ReadOptions, as_utf8, content_lines, refuse_named_weight
-from graphspec.io.listing import Listing
 from graphspec.io.names import check_declared_nodes, numbered_names, out_of_range, whole_number
 from graphspec.io.tables.numbers import parse_numbers
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Note, Option, counted
 
 _HEADER = re.compile(r"\d{1,25}\s+\d{1,25}(\s+[01]{1,3}(\s+\d{1,3})?)?", re.ASCII)
 
@@ -30,14 +32,16 @@ def is_metis(file: InputFile, *, named: bool) -> bool:
     return sum(widths) == expected and (named or len(set(widths[:nodes])) > 1)
 
 
-def read_metis(file: InputFile, options: ReadOptions) -> Listing:
+def read_metis(file: InputFile, options: ReadOptions) -> EdgeList:
     """Nodes are named by their numbers from 1. Their sizes and weights become attributes."""
     refuse_named_weight(file, options, "METIS")
     file = as_utf8(file, options.encoding)
     lines = content_lines(file, "%")
     place, header = next((line for line in lines if line[1]), (file.name, ""))
     if not _HEADER.fullmatch(header):
-        raise InputError(place, "this is not a METIS header, 'nodes edges'", "set --format")
+        raise InputError(
+            place, "this is not a METIS header, 'nodes edges'", ("set ", Option("format"))
+        )
     count, edges, leading, weighted = _header(header, place)
     check_declared_nodes(count, place)
 
@@ -70,18 +74,18 @@ def read_metis(file: InputFile, options: ReadOptions) -> Listing:
         )
     if not complete:
         notes.append(
-            f"The header declares {counted(edges, 'edge')}; the lines list another number."
+            Note(f"The header declares {counted(edges, 'edge')}; the lines list another number")
         )
     weighted = weighted and not options.unweighted
-    return Listing(
-        f"METIS: {'weights from the lines' if weighted else 'no weights'}",
+    weights = "weights from the lines" if weighted else "no weights"
+    return EdgeList(
         numbered_names(count, 1),
         rows,
         neighbors.astype(np.int32) - 1,
         entries[1::2] if weighted else None,
         locate=lambda i: places[rows[i]],
         attributes={name: np.array([part[i] for part in parts]) for i, name in enumerate(leading)},
-        notes=notes,
+        notes=[Note(f"Read as METIS: {weights}"), *notes],
     )
 
 

@@ -5,15 +5,18 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from graphspec.graph.edge_list import (
+    EdgeList,
+)
 from graphspec.io.input import InputFile, ReadOptions, as_utf8, content_lines, refuse_named_weight
-from graphspec.io.listing import Listing
-from graphspec.io.tables.columns import named_ends
+from graphspec.io.tables.columns import named_ends, note_header
 from graphspec.io.tables.rows import BLANKS, is_plain_comment, split_line
 from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Note, Option
 
 
-def read_sif(file: InputFile, options: ReadOptions) -> Listing:
+def read_sif(file: InputFile, options: ReadOptions) -> EdgeList:
     """Cytoscape's ``node relation node ...``. If the file has any tab, names may hold spaces."""
     refuse_named_weight(file, options, "SIF")
     file = as_utf8(file, options.encoding)
@@ -24,27 +27,27 @@ def read_sif(file: InputFile, options: ReadOptions) -> Listing:
         for index, (place, text) in enumerate(content_lines(file, ())):
             cells = [] if is_plain_comment(text) else split_line(text, delimiter)
             if index == 0 and (options.header or (options.header is None and _is_header(cells))):
-                notes.append("Took the first row for a header; --no-header makes it an edge.")
+                notes.append(note_header())
             elif len(cells) == 2:
                 raise InputError(
                     place,
                     "a SIF line is 'node relation node'",
-                    "complete it, or pass --format edgelist",
+                    ("complete it, or pass ", Option("format", "edgelist")),
                 )
             else:
                 yield cells[:1] + cells[2:]
 
-    return _listing("SIF", without_relations(), notes)
+    return _edge_list("SIF", without_relations(), notes)
 
 
-def read_adjacency_list(file: InputFile, options: ReadOptions) -> Listing:
+def read_adjacency_list(file: InputFile, options: ReadOptions) -> EdgeList:
     """``node neighbour neighbour ...``, as networkx writes it."""
     refuse_named_weight(file, options, "an adjacency list")
     file = as_utf8(file, options.encoding)
     if re.search(rb" \{('.*)?\}\s*\Z|\}\r?\n\S+ \d+\r?\n", file.data[:4096]):
         raise InputError(file.name, "this is a multiline adjacency list", "give an edge list")
     rows = (split_line(text, BLANKS) for _, text in content_lines(file, "#"))
-    return _listing("an adjacency list", rows, list(file.notes))
+    return _edge_list("an adjacency list", rows, list(file.notes))
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -53,7 +56,7 @@ def _is_header(cells: list[str]) -> bool:
     return named_ends([cells[0], cells[2]]) is not None
 
 
-def _listing(format: str, rows: Iterable[list[str]], notes: list[str]) -> Listing:
+def _edge_list(format: str, rows: Iterable[list[str]], notes: list[Note]) -> EdgeList:
     row_of: dict[str, int] = {}
     source: list[int] = []
     target: list[int] = []
@@ -62,4 +65,5 @@ def _listing(format: str, rows: Iterable[list[str]], notes: list[str]) -> Listin
             source += numbers[:1] * (len(numbers) - 1)
             target += numbers[1:]
     first, second = np.array([source, target], dtype=np.int32)
-    return Listing(f"{format}: no weights", object_array(row_of), first, second, None, notes=notes)
+    notes = [Note(f"Read as {format}: no weights"), *notes]
+    return EdgeList(object_array(row_of), first, second, notes=notes)

@@ -1,17 +1,20 @@
 """Pajek networks (.net) and projects (.paj)."""
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
+from graphspec.graph.edge_list import (
+    IGNORE_WEIGHTS,
+    EdgeList,
+    settle_direction,
+)
 from graphspec.io.input import InputFile, ReadOptions, as_utf8, content_lines, refuse_named_weight
-from graphspec.io.listing import IGNORE_WEIGHTS, Listing, settle_direction
 from graphspec.io.names import check_declared_nodes, node_row, numbered_names, whole_number
 from graphspec.io.tables.numbers import is_number, parse_numbers, typed_values
 from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Note, Option, counted
 
 Lines = list[tuple[str, str]]
 
@@ -21,7 +24,7 @@ _NODE_VALUES = ("partition", "vector")
 _SKIPPED = ("network", "permutation", "cluster", "hierarchy", "description", "end")
 
 
-def read_pajek(file: InputFile, options: ReadOptions) -> Listing:
+def read_pajek(file: InputFile, options: ReadOptions) -> EdgeList:
     """The first network, with all its relations. A project's partitions become attributes."""
     refuse_named_weight(file, options, "Pajek")
     file = as_utf8(file, options.encoding)
@@ -43,13 +46,15 @@ def read_pajek(file: InputFile, options: ReadOptions) -> Listing:
             problem = "comes before *Vertices" if keyword in _IS_ARC else "is not a Pajek section"
             raise InputError(place, f"{'*' + keyword[:40]!r} {problem}", "correct the file")
     if network is None:
-        raise InputError(file.name, "there is no *Vertices line", "add it, or set --format")
+        raise InputError(
+            file.name, "there is no *Vertices line", ("add it, or set ", Option("format"))
+        )
     if others:
-        notes.append(f"Read only the first of the file's {others + 1} networks.")
-    return network.listing(options, notes)
+        notes.append(Note(f"Read only the first of the file's {others + 1} networks"))
+    return network.edge_list(options, notes)
 
 
-def _sections(file: InputFile) -> Iterator[tuple[str, str, str, Lines]]:
+def _sections(file: InputFile) -> list[tuple[str, str, str, Lines]]:
     # Text above the first section is a title.
     sections: list[tuple[str, str, str, Lines]] = []
     for place, text in content_lines(file, ("%", "#", "/*")):
@@ -57,7 +62,7 @@ def _sections(file: InputFile) -> Iterator[tuple[str, str, str, Lines]]:
             sections.append((place, heading[1].lower(), heading[2], []))
         elif text and sections:
             sections[-1][3].append((place, text))
-    return iter(sections)
+    return sections
 
 
 class _Network:
@@ -84,8 +89,9 @@ class _Network:
         if len({(positions["x"][row], y) for row, y in positions["y"].items()}) > 1:
             for axis, texts in positions.items():
                 self.attributes[axis] = typed_values([*map(texts.get, range(self.count))])
-        if self.first_mode:
-            self.attributes["mode"] = 1 + (np.arange(self.count) >= self.first_mode)
+        self.sides = np.arange(self.count) >= self.first_mode if self.first_mode else None
+        if self.sides is not None:
+            self.attributes["mode"] = 1 + self.sides
 
     def _row(self, word: str, place: str) -> int:
         if self.from_zero:
@@ -131,7 +137,7 @@ class _Network:
                 "check that the file is complete",
             )
 
-    def listing(self, options: ReadOptions, notes: list[str]) -> Listing:
+    def edge_list(self, options: ReadOptions, notes: list[Note]) -> EdgeList:
         firsts, seconds, texts, arcs, places = (
             zip(*self.links, strict=True) if self.links else [()] * 5
         )
@@ -144,16 +150,17 @@ class _Network:
         named = all(labels) and len(set(labels)) == self.count
         if any(labels) and not named:
             self.attributes["label"] = object_array(labels)
-            notes.append("Some nodes lack or share a label, so their numbers name them.")
+            notes.append(Note("Some nodes lack or share a label, so their numbers name them"))
         weights = "no weights" if weight is None else "weights from the lines' values"
-        return Listing(
-            f"Pajek: names from the {'labels' if named else 'numbers'}, {weights}",
+        read_as = f"Read as Pajek: names from the {'labels' if named else 'numbers'}, {weights}"
+        return EdgeList(
             object_array(labels) if named else numbered_names(self.count, 1 - self.from_zero),
             source,
             target,
             weight,
-            settle_direction(source, target, arcs),
-            places.__getitem__,
-            self.attributes,
-            notes,
+            directed=settle_direction(source, target, arcs),
+            sides=self.sides,
+            attributes=self.attributes,
+            notes=[Note(read_as), *notes],
+            locate=places.__getitem__,
         )

@@ -65,20 +65,23 @@ class XmlParser:
                     advance()
             self.expat.Parse(b"", True)
         except expat.ExpatError as error:
-            self.fail(f"the XML is broken ({expat.ErrorString(error.code)}); export the file again")
+            self.fail(
+                f"the XML is broken ({expat.ErrorString(error.code)})", "export the file again"
+            )
         except KeyError as error:
-            self.fail(f"an element lacks its {error.args[0]!r} attribute; add it")
+            self.fail(f"an element lacks its {error.args[0]!r} attribute", "add it")
 
-    def fail(self, problem: str) -> NoReturn:
+    def fail(self, problem: str, remedy: str) -> NoReturn:
         """Raise an InputError at the current line."""
-        raise InputError(f"{self.file.name}:{self.expat.CurrentLineNumber}", problem) from None
+        place = f"{self.file.name}:{self.expat.CurrentLineNumber}"
+        raise InputError(place, problem, remedy) from None
 
     def fail_too_deep(self) -> NoReturn:
         """Refuse runaway nesting."""
-        self.fail(f"elements are nested over {MAX_DEPTH} deep; flatten the file")
+        self.fail(f"elements are nested over {MAX_DEPTH} deep", "flatten the file")
 
     def _refuse_entity(self, name: str, *_: object) -> NoReturn:
-        self.fail(f"the entity declaration {name!r} is not accepted; write its text out instead")
+        self.fail(f"the entity declaration {name!r} is not accepted", "write its text out instead")
 
 
 def xml_text(text: str) -> str:

@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from graphspec.graph.edge_list import SYMMETRIZE
+from graphspec.graph.edge_list import (
+    Symmetrize,
+    check_symmetrize,
+)
 from graphspec.graph.graph import Graph
-from graphspec.io.objects.libraries import from_igraph, from_networkx
+from graphspec.io.objects.libraries import list_igraph, list_networkx
 from graphspec.io.objects.matrices import from_matrix
 from graphspec.runtime.arrays import is_instance
-from graphspec.runtime.errors import InputError, check_choice
+from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Option, Phrase
 
 if TYPE_CHECKING:
@@ -35,7 +38,7 @@ def as_graph(
     *,
     weight: str | None = None,
     unweighted: bool = False,
-    symmetrize: str | None = None,
+    symmetrize: Symmetrize | None = None,
 ) -> Graph:
     """Convert a network to a Graph, leaving the caller's object as it is.
 
@@ -47,13 +50,22 @@ def as_graph(
         unweighted: Give every listed edge the weight 1.
         symmetrize: Take the "sum", "max" or "mean" of each pair's two directions. By default
             they count once if they always agree, and add up otherwise.
+
+    Returns:
+        The Graph. Its ``notes`` say what was dropped or merged.
+
+    Raises:
+        InputError: The object is no network, or a weight is negative or not a finite number.
+
+    Example:
+        >>> gs.as_graph([[0, 2, 0], [2, 0, 1], [0, 1, 0]])
+        <Graph: 3 nodes, 2 weighted edges>
     """
-    if symmetrize is not None:
-        check_choice("symmetrize", symmetrize, SYMMETRIZE)
+    check_symmetrize(symmetrize)
     if is_instance(obj, "networkx", "Graph"):
-        return from_networkx(obj, weight=weight, unweighted=unweighted, symmetrize=symmetrize)
+        return list_networkx(obj, weight=weight, unweighted=unweighted).to_graph(symmetrize)
     if is_instance(obj, "igraph", "Graph"):
-        return from_igraph(obj, weight=weight, unweighted=unweighted, symmetrize=symmetrize)
+        return list_igraph(obj, weight=weight, unweighted=unweighted).to_graph(symmetrize)
     if is_instance(obj, "pandas", "DataFrame"):
         from graphspec.io.objects.frames import from_frame
 

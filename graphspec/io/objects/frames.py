@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from graphspec.graph.edge_list import from_edges
+from graphspec.graph.edge_list import (
+    EdgeList,
+    Symmetrize,
+)
 from graphspec.graph.graph import Graph
 from graphspec.io.objects.matrices import from_matrix
 from graphspec.io.tables.columns import SAMPLE_ROWS, EdgeColumns, choose_columns
-from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.arrays import Floats
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import Option
+from graphspec.runtime.messages import Note, Option
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 def from_frame(
-    frame: pd.DataFrame, *, weight: str | None, unweighted: bool, symmetrize: str | None
+    frame: pd.DataFrame, *, weight: str | None, unweighted: bool, symmetrize: Symmetrize | None
 ) -> Graph:
     """The graph of a DataFrame. Nodes keep their own keys, in order of first appearance."""
     if (matrix := _as_adjacency(frame)) is not None:
@@ -29,24 +31,13 @@ def from_frame(
                 Option("weight"), "an adjacency matrix has no named weights", "leave it out"
             )
         names = frame.index.to_numpy(copy=True)
-        return from_matrix(matrix, names=names, unweighted=unweighted, symmetrize=symmetrize)
+        return from_matrix(matrix, names, unweighted=unweighted, symmetrize=symmetrize)
     columns = edge_columns(frame, weight=weight, unweighted=unweighted)
-    names, source, target, weights, locate = listed_edges(frame, columns)
-    notes = frame_notes(columns)
-    return from_edges(
-        source, target, weights, names=names, symmetrize=symmetrize, locate=locate, notes=notes
-    )
+    return list_frame(frame, columns).to_graph(symmetrize)
 
 
-def frame_notes(columns: EdgeColumns) -> list[str]:
-    """The notes on how an edge table was read."""
-    return [f"Read the DataFrame as an edge table: {columns.description}.", *columns.notes]
-
-
-def listed_edges(
-    frame: pd.DataFrame, columns: EdgeColumns
-) -> tuple[np.ndarray, Ints, Ints, Floats | None, Callable[[int], str]]:
-    """The nodes, each edge's two rows and weight, and a function that names an edge's place."""
+def list_frame(frame: pd.DataFrame, columns: EdgeColumns) -> EdgeList:
+    """The edges in the chosen columns."""
     import pandas as pd
 
     def locate(position: int) -> str:
@@ -65,7 +56,8 @@ def listed_edges(
         numbers = pd.to_numeric(frame.iloc[:, columns.weight], errors="coerce")
         weights = numbers.to_numpy(dtype=np.float64, na_value=np.nan)
     names = np.asarray(nodes, dtype=None if nodes.dtype.kind in "iuf" else object)
-    return names, rows[0::2], rows[1::2], weights, locate
+    notes = [Note(f"Read the DataFrame as an edge table: {columns.description}"), *columns.notes]
+    return EdgeList(names, rows[0::2], rows[1::2], weights, notes=notes, locate=locate)
 
 
 def edge_columns(

@@ -1,22 +1,23 @@
-"""networkx and igraph graphs as Graphs."""
+"""networkx and igraph graphs as EdgeLists."""
 
 from collections.abc import Callable, Iterable
 from itertools import chain
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from graphspec.graph.edge_list import from_edges
-from graphspec.graph.graph import Graph
-from graphspec.runtime.arrays import Floats, attribute_array, object_array
+from graphspec.graph.edge_list import (
+    IGNORE_WEIGHTS,
+    EdgeList,
+    note_unit_weights,
+)
+from graphspec.runtime.arrays import Bools, Floats, attribute_array, object_array
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import Option, counted
+from graphspec.runtime.messages import Note, Option
 
 
-def from_networkx(
-    network: Any, *, weight: str | None, unweighted: bool, symmetrize: str | None
-) -> Graph:
+def list_networkx(network: Any, *, weight: str | None, unweighted: bool) -> EdgeList:
     """Any networkx graph class, with its node keys as names and its node attributes."""
     row_of = {node: row for row, node in enumerate(network)}
     source, target, data = [], [], []
@@ -24,32 +25,31 @@ def from_networkx(
         source.append(row_of[first])
         target.append(row_of[second])
         data.append(values)
-    weights, notes = None, list[str]()
+    weights, notes = None, list[Note]()
     if not unweighted:
         keys = dict.fromkeys(chain.from_iterable(data))
         weights, notes = _edge_weights(keys, lambda key: [edge.get(key) for edge in data], weight)
     nodes = [values for _, values in network.nodes(data=True)]
-    return from_edges(
+    attributes = {
+        str(key): attribute_array([values.get(key) for values in nodes])
+        for key in dict.fromkeys(chain.from_iterable(nodes))
+    }
+    return EdgeList(
+        object_array(row_of),
         np.array(source),
         np.array(target),
         weights,
-        names=object_array(row_of),
-        attributes={
-            str(key): attribute_array([values.get(key) for values in nodes])
-            for key in dict.fromkeys(chain.from_iterable(nodes))
-        },
         directed=network.is_directed(),
-        symmetrize=symmetrize,
+        sides=_sides([values.get("bipartite") for values in nodes]),
+        attributes=attributes,
         notes=notes,
     )
 
 
-def from_igraph(
-    network: Any, *, weight: str | None, unweighted: bool, symmetrize: str | None
-) -> Graph:
+def list_igraph(network: Any, *, weight: str | None, unweighted: bool) -> EdgeList:
     """An igraph graph, named by its vertices' ``name`` if all have their own, else by index."""
     ends = np.fromiter(chain.from_iterable(network.get_edgelist()), dtype=np.int64)
-    weights, notes = None, list[str]()
+    weights, notes = None, list[Note]()
     if not unweighted:
         weights, notes = _edge_weights(network.edge_attributes(), network.es.__getitem__, weight)
     columns = {key: network.vs[key] for key in network.vertex_attributes()}
@@ -57,22 +57,28 @@ def from_igraph(
     if len(set(columns.get("name", ())) - {None}) == network.vcount():
         names = object_array(columns.pop("name", ()))
     elif "name" in columns:
-        notes.append("Named the nodes by index, because some names are missing or repeated.")
-    return from_edges(
+        notes.append(Note("Named the nodes by index, because some names are missing or repeated"))
+    return EdgeList(
+        names,
         ends[0::2],
         ends[1::2],
         weights,
-        names=names,
-        attributes={key: attribute_array(values) for key, values in columns.items()},
         directed=network.is_directed(),
-        symmetrize=symmetrize,
+        sides=_sides(columns.get("type", [])),
+        attributes={key: attribute_array(values) for key, values in columns.items()},
         notes=notes,
     )
 
 
+def _sides(marks: list[Any]) -> Bools | None:
+    """Both libraries mark the sides of a two-mode network with 0 and 1, or False and True."""
+    whole = all(isinstance(mark, Integral | np.bool_) for mark in marks)
+    return np.array(marks, dtype=bool) if whole and set(marks) == {0, 1} else None
+
+
 def _edge_weights(
     keys: Iterable[Any], column: Callable[[Any], list[Any]], wanted: str | None
-) -> tuple[Floats | None, list[str]]:
+) -> tuple[Floats | None, list[Note]]:
     """The weights in the wanted edge attribute, or in ``weight``, and notes on the choice."""
     keys = list(keys)
     if wanted is not None and wanted not in keys:
@@ -84,23 +90,18 @@ def _edge_weights(
     if wanted is not None:
         return _as_weights(column(wanted), wanted)
     numeric = ", ".join(repr(key) for key in keys if _is_numeric(column(key)))
-    note = f"Took the graph as unweighted; to weigh edges by {numeric}, pass weight=NAME."
-    return None, [note] if numeric else []
+    remedy = (f"to weigh edges by {numeric}, pass ", Option("weight", "NAME"))
+    return None, [Note("Took the graph as unweighted", remedy)] if numeric else []
 
 
-def _as_weights(values: list[Any], key: str) -> tuple[Floats, list[str]]:
-    notes = []
-    if missing := sum(value is None for value in values):
-        notes.append(f"Gave the weight 1 to {counted(missing, 'edge')} without {key!r}.")
+def _as_weights(values: list[Any], key: str) -> tuple[Floats, list[Note]]:
+    if notes := note_unit_weights(sum(value is None for value in values), key):
         values = [1.0 if value is None else value for value in values]
     try:
         return np.fromiter(values, dtype=np.float64, count=len(values)), notes
     except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(
-            f"edge attribute {key!r}",
-            f"not all values are numbers ({error})",
-            "pass unweighted=True to ignore weights",
-        ) from error
+        text = f"not all values are numbers ({error})"
+        raise InputError(f"edge attribute {key!r}", text, IGNORE_WEIGHTS) from error
 
 
 def _is_numeric(values: list[Any]) -> bool:

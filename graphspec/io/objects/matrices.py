@@ -6,47 +6,38 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from graphspec.graph.edge_list import check_node_count, check_weights, from_edges
+from graphspec.graph.edge_list import (
+    Symmetrize,
+    check_node_count,
+    matrix_to_graph,
+)
 from graphspec.graph.graph import Graph
 from graphspec.graph.merging import SAME_WEIGHT
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
+from graphspec.runtime.messages import Option
 
+SQUARE_MEASUREMENTS = (
+    "is square but looks like measurements, with a filled diagonal and no symmetry"
+)
 _REMEDY = "use similarity_graph() for points, or a DataFrame with source and target for edges"
 # A row pointer, a name and a degree.
 _BYTES_PER_NODE = 24
 
 
 def from_matrix(
-    matrix: Any, *, names: Any = None, unweighted: bool = False, symmetrize: str | None = None
+    matrix: Any, names: Any = None, *, unweighted: bool, symmetrize: Symmetrize | None
 ) -> Graph:
-    """The graph of an adjacency matrix, whose rows are numbered from 0 unless ``names`` is given.
-
-    A matrix that is not symmetric is a directed graph.
-    """
+    """The graph of an adjacency matrix. Without ``names``, its rows are numbered from 0."""
     matrix = matrix if sparse.issparse(matrix) else _as_array(matrix)
     _check_square_and_real(matrix)
     if isinstance(matrix, np.ndarray) and symmetrize is None:
         _refuse_measurements(matrix, unweighted)
-    n = matrix.shape[0]
-    names = np.arange(n) if names is None else names
-
     adjacency = _canonical_copy(matrix)
     if unweighted:
         adjacency.data.fill(1)
-    check_weights(adjacency.data, lambda position: _place(adjacency, position))
-    symmetric = symmetrize is None and _is_symmetric(adjacency)
-    if symmetric and hasattr(names, "take") and not adjacency.diagonal().any():
-        return Graph(adjacency, names)
-    entries = sparse.triu(adjacency, format="coo") if symmetric else adjacency.tocoo()
-    return from_edges(
-        entries.row,
-        entries.col,
-        entries.data,
-        names=names,
-        directed=not symmetric,
-        symmetrize=symmetrize,
-    )
+    names = np.arange(matrix.shape[0]) if names is None else names
+    return matrix_to_graph(adjacency, names, symmetrize)
 
 
 def _as_array(rows: Any) -> NDArray[Any]:
@@ -73,13 +64,9 @@ def _refuse_measurements(matrix: NDArray[Any], unweighted: bool) -> None:
     full = matrix.diagonal().all() and np.count_nonzero(matrix) > matrix.size * 3 / 4
     suspect = matrix.diagonal().any() and (signed or full)
     if suspect and not np.allclose(matrix, matrix.T, rtol=SAME_WEIGHT, atol=0, equal_nan=True):
-        raise InputError(
-            "graph",
-            "the array is square but looks like measurements, with a filled diagonal and no "
-            "symmetry",
-            "use similarity_graph() for points, or as_graph(matrix, symmetrize='sum') for a "
-            "directed network",
-        )
+        directed = ("pass ", Option("symmetrize", "sum"), " to as_graph() for a directed network")
+        remedy = ("use similarity_graph() for points, or ", directed)
+        raise InputError("graph", f"the array {SQUARE_MEASUREMENTS}", remedy)
 
 
 def _canonical_copy(matrix: Any) -> sparse.csr_array:
@@ -90,14 +77,3 @@ def _canonical_copy(matrix: Any) -> sparse.csr_array:
     copy.indices = copy.indices.astype(index, copy=False)
     copy.indptr = copy.indptr.astype(index, copy=False)
     return copy
-
-
-def _is_symmetric(matrix: sparse.csr_array) -> bool:
-    mirror = matrix.T.tocsr()
-    parts = ("indptr", "indices", "data")
-    return all(np.array_equal(getattr(matrix, part), getattr(mirror, part)) for part in parts)
-
-
-def _place(matrix: sparse.csr_array, position: int) -> str:
-    row = matrix.indptr.searchsorted(position, side="right") - 1
-    return f"matrix entry ({row}, {matrix.indices[position]})"

@@ -7,13 +7,14 @@ from itertools import combinations, pairwise
 
 from graphspec.io.tables.numbers import is_number, is_numeric
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Note, Option, Phrase
 
 Cells = Sequence[str]
 
-POINTS_OR_EDGES = (
-    "pass --points (read_points() and similarity_graph() in Python), "
-    "or name the node columns with --source and --target"
-)
+AS_POINTS = Option("is_points", True, in_python="read_points() and similarity_graph()")
+DELIMITER_OR_FORMAT = (Option("delimiter"), " or ", Option("format"))
+_NODE_COLUMNS = (Option("source"), " and ", Option("target"))
+POINTS_OR_EDGES = ("use ", AS_POINTS, ", or name the node columns with ", _NODE_COLUMNS)
 
 # The years 1985 to 2049, in seconds or milliseconds.
 _UNIX_TIMES = ((5e8, 2.5e9), (5e11, 2.5e12))
@@ -64,7 +65,7 @@ class EdgeColumns:
     target: int
     weight: int | None
     description: str
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     doubtful: bool
 
 
@@ -78,7 +79,7 @@ def choose_columns(
     weight: str | int | None = None,
     unweighted: bool = False,
     trusted: bool = False,
-    remedy: str = POINTS_OR_EDGES,
+    remedy: Phrase = POINTS_OR_EDGES,
 ) -> EdgeColumns:
     """Choose from the header, if any, and each column's first cells as text.
 
@@ -86,7 +87,7 @@ def choose_columns(
     """
     width = len(sample)
     if width < 2:
-        raise InputError(place, "one column cannot hold edges", "set --delimiter or --format")
+        raise InputError(place, "one column cannot hold edges", ("set ", DELIMITER_OR_FORMAT))
 
     def title(column: int) -> str:
         return repr(names[column]) if names and names[column] else f"column {column + 1}"
@@ -101,7 +102,8 @@ def choose_columns(
     guessed = by_name or _ends_by_position(names, sample, weight_at)
     first, second = _complete(given, guessed)
     if first == second or (weight is not None and weight_at in (first, second)):
-        raise InputError(place, "one column has two roles", "set --source, --target and --weight")
+        roles = (Option("source"), ", ", Option("target"), " and ", Option("weight"))
+        raise InputError(place, "one column has two roles", ("set ", roles))
     told = trusted or given != (None, None)
     if not (told or (names and says_edges([names[first], names[second]]))):
         reason = _fraction(sample[first]) or _fraction(sample[second])
@@ -118,7 +120,9 @@ def choose_columns(
         weight_at = None
     notes = []
     if names is None and (unused := [title(i) for i in times if i != weight_at]):
-        notes.append(f"Took {' and '.join(unused)} for times, which are neither node nor weight.")
+        notes.append(
+            Note(f"Took {' and '.join(unused)} for times, which are neither node nor weight")
+        )
     spare = [i for i in others if i not in (weight_at, *times) and (not names or names[i])]
     # Ids and Entrez numbers are numeric too, but nobody would weigh by them.
     spare = [i for i in spare if not (names and _ID_WORD.search(names[i]))]
@@ -130,9 +134,15 @@ def choose_columns(
     return EdgeColumns(first, second, weight_at, description, tuple(notes), doubtful)
 
 
-def spare_weights(names: Sequence[object]) -> str:
+def spare_weights(names: Sequence[object]) -> Note:
     """The note on numeric edge columns that were not used."""
-    return f"Numeric edge data not used: {quoted_list(names)}; --weight NAME makes one the weight."
+    remedy = (Option("weight", "NAME"), " makes one the weight")
+    return Note(f"Numeric edge data not used: {quoted_list(names)}", remedy)
+
+
+def note_header() -> Note:
+    """The note on a header that could have been an edge."""
+    return Note("Took the first row for a header", (Option("header", False), " makes it an edge"))
 
 
 def _named_weight(names: Sequence[str], taken: tuple[int | None, int | None]) -> int | None:

@@ -14,6 +14,7 @@ from graphspec.io.input import InputFile, damaged
 from graphspec.io.tables.columns import quoted_list, simplified
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
+from graphspec.runtime.messages import Note, Option
 
 # The parser holds a sheet as a full rectangle, however few of its cells are filled.
 _BYTES_PER_CELL = 32
@@ -34,14 +35,17 @@ def sheet_as_text(file: InputFile, sheet: str | int | None) -> tuple[InputFile, 
             if rows := found.to_python(skip_empty_area=False):
                 break
         else:
-            raise InputError(file.name, "the sheet is empty", "choose another with --sheet")
+            raise InputError(
+                file.name, "the sheet is empty", ("choose another with ", Option("sheet"))
+            )
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise damaged(file.name, "workbook", error) from None
     margin = min(next((i for i, cell in enumerate(row) if cell != ""), len(row)) for row in rows)
     text = io.StringIO()
     csv.writer(text, delimiter="\t").writerows(map(_text, row[margin:]) for row in rows)
     others = [other for other in names if other != name] if sheet is None else []
-    notes = (f"The workbook also has {quoted_list(others)}; --sheet chooses.",) if others else ()
+    note = Note(f"The workbook also has {quoted_list(others)}", (Option("sheet"), " chooses"))
+    notes = (note,) if others else ()
     return replace(file, data=text.getvalue().encode(), notes=notes), f"sheet {name!r}"
 
 

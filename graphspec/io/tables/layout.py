@@ -23,7 +23,7 @@ from graphspec.io.tables.rows import (
     split_rows,
 )
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import Option, counted
+from graphspec.runtime.messages import Note, Option, counted
 
 # Whether a row is the header of the rows below it, by what the table is known to hold.
 HeaderTest: TypeAlias = Callable[[Row, list[Row]], bool]
@@ -54,7 +54,7 @@ class Layout:
     sample: list[Row]
     offset: int
     comments: list[str]
-    notes: list[str]
+    notes: list[Note]
 
 
 def find_layout(file: InputFile, options: ReadOptions, is_header: HeaderTest) -> Layout:
@@ -154,7 +154,8 @@ def _sample(
     except BrokenRow as error:
         # The sample may end inside a quoted cell. A real fault is found when the body is read.
         if len(found) < 2:
-            raise InputError(f"{file.name}:{start + error.line}", error.problem) from None
+            place = f"{file.name}:{start + error.line}"
+            raise InputError(place, error.problem, error.remedy) from None
     if not found:
         raise InputError(file.name, "there are no rows, only comments", "check the file")
     return [number for number, _ in found], [cells for _, cells in found]
@@ -173,9 +174,9 @@ def _is_size_line(rows: list[Row], width: int, file: InputFile) -> bool:
     return rows[0][-1] == str(below)
 
 
-def _title_note(rows: list[Row]) -> str:
+def _title_note(rows: list[Row]) -> Note:
     text = " ".join(filter(None, rows[0]))[:40]
-    return f"Skipped {counted(len(rows), 'row')} above the table, starting with {text!r}."
+    return Note(f"Skipped {counted(len(rows), 'row')} above the table, starting with {text!r}")
 
 
 def parse_delimiter(wanted: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from graphspec.runtime.arrays import Floats, attribute_array, object_array
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Note, Option, Phrase
 from graphspec.runtime.threads import parallel_map
 
 _NUMBER = re.compile(r"[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
@@ -41,7 +42,7 @@ def is_numeric(cells: Sequence[str]) -> bool:
 
 
 def parse_numbers(
-    column: Any, locate: Callable[[int], str], remedy: str, decimal: str | None = None
+    column: Any, locate: Callable[[int], str], remedy: Phrase, decimal: str | None = None
 ) -> Floats:
     """A column as float64, with NaN for missing values. Any other text is an error."""
     if decimal != "," and (values := plain_numbers(column)) is not None:
@@ -95,17 +96,18 @@ def find_decimal_mark(cells: Sequence[str], locate: Callable[[int], str]) -> str
         raise InputError(
             locate(row),
             f"the comma in {cells[row]} could mark decimals or thousands",
-            "name the decimal mark with --decimal , or --decimal .",
+            ("name the decimal mark with ", Option("decimal", ","), " or ", Option("decimal", ".")),
         )
     return mark or "."
 
 
-def thousands_notes(cells: Sequence[str]) -> list[str]:
+def thousands_notes(cells: Sequence[str]) -> list[Note]:
     """For a table from a locale of decimal commas, a note if ``1.250`` may mean 1250."""
     doubtful = next((cell for cell in cells if _GROUPED[","].fullmatch(cell)), None)
     if doubtful is None or proven_decimal_mark(cells):
         return []
-    return [f"Took the point in {doubtful} for a decimal mark; --decimal , makes it thousands."]
+    remedy = (Option("decimal", ","), " makes it thousands")
+    return [Note(f"Took the point in {doubtful} for a decimal mark", remedy)]
 
 
 def is_code(cell: str) -> bool:

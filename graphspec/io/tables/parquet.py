@@ -17,6 +17,7 @@ from graphspec.io.tables.writing import (
     plain_values,
 )
 from graphspec.runtime.limits import require_memory
+from graphspec.runtime.messages import Note
 
 # A value as it is read, and again as it is used.
 _BYTES_PER_CELL = 16
@@ -28,7 +29,7 @@ class ParquetTable:
     def __init__(self, file: InputFile) -> None:
         self.place, self.description = file.name, "Parquet"
         self.comments: list[str] = []
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         self.decimal: str | None = None
         with self._decoding():
             self._file = parquet.ParquetFile(pa.BufferReader(file.data))

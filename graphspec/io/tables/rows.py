@@ -11,6 +11,7 @@ from functools import cache
 from typing import TypeAlias
 
 from graphspec.io.tables.numbers import is_number
+from graphspec.runtime.messages import Phrase
 
 Row: TypeAlias = list[str]
 
@@ -31,8 +32,8 @@ _HARMLESS = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|@\w+", re.ASC
 class BrokenRow(Exception):
     """A row that cannot be split. Whoever knows the file's name turns this into an InputError."""
 
-    def __init__(self, line: int, problem: str) -> None:
-        self.line, self.problem = line, problem
+    def __init__(self, line: int, problem: str, remedy: Phrase) -> None:
+        self.line, self.problem, self.remedy = line, problem, remedy
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,9 @@ def split_rows(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, li
             while '"' in line and _ends_in_quotes(line, delimiter):
                 _, more = next(numbered_lines, (0, None))
                 if more is None or len(whole) > MAX_QUOTED:
-                    raise BrokenRow(number, "a quotation mark is never closed; close or remove it")
+                    raise BrokenRow(
+                        number, "a quotation mark is never closed", "close or remove it"
+                    )
                 whole += more
                 if '"' in more:
                     line = whole.rstrip("\r\n")

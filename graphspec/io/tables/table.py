@@ -7,11 +7,12 @@ from itertools import accumulate, islice
 from typing import Any, Protocol, TypeAlias
 
 from graphspec.io.input import InputFile, ReadOptions, as_utf8, check_archive, text_lines
+from graphspec.io.tables.columns import DELIMITER_OR_FORMAT
 from graphspec.io.tables.layout import DELIMITERS, HeaderTest, Layout, find_layout
 from graphspec.io.tables.numbers import thousands_notes
 from graphspec.io.tables.rows import BLANKS, MAX_QUOTED, BrokenRow, Row, split_rows
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import counted
+from graphspec.runtime.messages import Note, counted
 from graphspec.runtime.progress import stage
 from graphspec.runtime.threads import parallel_map
 
@@ -38,7 +39,7 @@ class TableReader(Protocol):
     width: int
     sample: list[Row]
     comments: list[str]
-    notes: list[str]
+    notes: list[Note]
     decimal: str | None
 
     def columns(self, positions: Sequence[int]) -> list[Column]:
@@ -114,7 +115,7 @@ class TextTable:
                 )
         self._first_rows = [0, *accumulate(len(cells[0]) for cells, _ in parts)]
         if skipped := sum(comments for _, comments in parts):
-            self.notes.append(f"Skipped {counted(skipped, 'comment line')} between the rows.")
+            self.notes.append(Note(f"Skipped {counted(skipped, 'comment line')} between the rows"))
         if small:
             return parts[0][0]
         import pyarrow as pa
@@ -181,14 +182,13 @@ class TextTable:
         try:
             for number, cells in split_rows(text_lines(self.file.data[chunk]), self.dialect):
                 if len(cells) > width:
-                    raise BrokenRow(number, self._too_long(len(cells)))
+                    raise self._too_long(number, len(cells))
                 yield number, cells
         except BrokenRow as error:
-            raise InputError(self._place(chunk, error.line), error.problem) from None
+            raise InputError(self._place(chunk, error.line), error.problem, error.remedy) from None
 
-    def _too_long(self, count: int) -> str:
+    def _too_long(self, line: int, count: int) -> BrokenRow:
         separator = "a space" if self.dialect.delimiter == BLANKS else repr(self.dialect.delimiter)
-        return (
-            f"{count} cells where the table has {counted(self.dialect.width, 'column')}; "
-            f"quote any cell that holds {separator}, or set --delimiter or --format"
-        )
+        text = f"{count} cells where the table has {counted(self.dialect.width, 'column')}"
+        remedy = (f"quote any cell that holds {separator}, or set ", DELIMITER_OR_FORMAT)
+        return BrokenRow(line, text, remedy)
