@@ -5,10 +5,7 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import Any, Literal, TypedDict, Unpack
 
-from graphspec.graph.edge_list import (
-    Symmetrize,
-    check_symmetrize,
-)
+from graphspec.graph.edge_list import Symmetrize, check_symmetrize
 from graphspec.graph.graph import Graph
 from graphspec.io.input import FilePath, ReadOptions
 from graphspec.io.tables.table import binary_table_format

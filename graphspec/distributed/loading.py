@@ -1,4 +1,4 @@
-"""What the workers do on the way from listed edges to shards."""
+"""From batches of listed edges to a graph in shards, without an edge passing through the client."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import astuple

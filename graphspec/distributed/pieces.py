@@ -8,9 +8,8 @@ import lzma
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from io import BytesIO
 from typing import Any, TypeAlias
 
 import pyarrow as pa
@@ -20,16 +19,14 @@ from pyarrow import parquet
 
 from graphspec.distributed.loading import EdgeBatch
 from graphspec.io.formats.adjacency import holds_matrix
-from graphspec.io.formats.catalog import reader_for
-from graphspec.io.formats.edge_table import is_edge_header, read_edges, read_table
+from graphspec.io.formats.catalog import TABLES, format_of
+from graphspec.io.formats.edge_table import is_edge_header, read_edges
 from graphspec.io.input import InputFile, ReadOptions, as_utf8, damaged, plain_suffix
-from graphspec.io.tables.columns import SAMPLE_ROWS
 from graphspec.io.tables.layout import Layout, find_layout
-from graphspec.io.tables.parquet import ParquetTable, decoded
-from graphspec.io.tables.rows import Row
+from graphspec.io.tables.parquet import ParquetTable, fields_and_sample
 from graphspec.io.tables.table import TableReader, TextTable
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import Note, Option
+from graphspec.runtime.messages import Option
 
 Reader: TypeAlias = Callable[[], EdgeBatch]
 
@@ -65,36 +62,6 @@ def read_batch(table: TableReader, options: ReadOptions) -> EdgeBatch:
 PIECE_ROWS = 3_000_000
 
 
-@dataclass
-class _RowGroups:
-    """Some row groups of a Parquet file as a ``TableReader``, under the first file's sample."""
-
-    file: OpenFile
-    groups: range
-    first_row: int
-    fields: list[str]
-    names: Row | None
-    sample: list[Row]
-    description: str = "Parquet"
-    comments: list[str] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
-    decimal: str | None = None
-
-    def __post_init__(self) -> None:
-        self.place, self.width = self.file.path, len(self.fields)
-
-    def columns(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
-        wanted = [self.fields[position] for position in positions]
-        with opened(self.file) as stream:
-            table = parquet.ParquetFile(stream).read_row_groups(self.groups, wanted, False)
-        if missing := [name for name in wanted if name not in table.column_names]:
-            raise InputError(self.place, f"no column {missing[0]!r}", "give all files the same")
-        return [decoded(table[name]) for name in wanted]
-
-    def locate(self, row: int) -> str:
-        return f"{self.place}: row {self.first_row + row + 1}"
-
-
 def parquet_readers(files: Sequence[OpenFile], options: ReadOptions) -> Iterator[Reader]:
     """One task for each run of row groups, in the order of the edges."""
     shown = None
@@ -103,22 +70,23 @@ def parquet_readers(files: Sequence[OpenFile], options: ReadOptions) -> Iterator
             content = parquet.ParquetFile(stream)
             groups = range(content.num_row_groups)
             sizes = [content.metadata.row_group(group).num_rows for group in groups]
-            shown = shown or (_sample(content, file.path) if any(sizes) else None)
+            shown = shown or (fields_and_sample(content, file.path) if any(sizes) else None)
         start = 0
         for stop in range(1, len(sizes) + 1):
             rows = sum(sizes[start:stop])
             if shown and rows and (stop == len(sizes) or rows + sizes[stop] > PIECE_ROWS):
-                table = _RowGroups(file, range(start, stop), sum(sizes[:start]), *shown)
+                read = partial(_read_groups, file, range(start, stop))
+                table = ParquetTable(file.path, *shown, read, sum(sizes[:start]))
                 yield partial(read_batch, table, options)
                 start = stop
 
 
-def _sample(content: parquet.ParquetFile, name: str) -> tuple[list[str], Row | None, list[Row]]:
-    """The fields, and the header and first rows as the reader of one machine sees them."""
-    first_rows = BytesIO()
-    parquet.write_table(pa.table(next(content.iter_batches(SAMPLE_ROWS))), first_rows)
-    table = ParquetTable(InputFile(name, ".parquet", first_rows.getvalue()))
-    return content.schema_arrow.names, table.names, table.sample
+def _read_groups(file: OpenFile, groups: range, fields: list[str]) -> pa.Table:
+    with opened(file) as stream:
+        table = parquet.ParquetFile(stream).read_row_groups(groups, fields, False)
+    if missing := [name for name in fields if name not in table.column_names]:
+        raise InputError(file.path, f"no column {missing[0]!r}", "give all files the same")
+    return table
 
 
 # About three million edges, which a worker reads in some 200 MB.
@@ -144,7 +112,7 @@ def text_readers(files: Sequence[OpenFile], options: ReadOptions) -> Iterator[Re
 
 def _layout(head: InputFile, options: ReadOptions) -> tuple[Layout, bytes]:
     """The layout of an edge table, and the text above its first edge."""
-    if b"\0" not in head.data and reader_for(head, options) is read_table:
+    if b"\0" not in head.data and format_of(head, options) in TABLES:
         lines = head.data.rpartition(b"\n")[0] if len(head.data) == HEAD_BYTES else head.data
         head = as_utf8(replace(head, data=lines or head.data), options.encoding)
         layout = find_layout(head, options, is_edge_header)

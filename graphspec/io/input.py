@@ -202,9 +202,3 @@ def content_lines(file: InputFile, comment: str | tuple[str, ...]) -> Iterator[t
     for number, line in enumerate(file.lines(), 1):
         if not (text := line.strip()).startswith(comment):
             yield f"{file.name}:{number}", text
-
-
-def refuse_named_weight(file: InputFile, options: ReadOptions, format: str) -> None:
-    """Refuse a weight's name for a format whose edges have at most one value."""
-    if options.weight is not None and str(options.weight).lower() != "weight":
-        raise InputError(file.name, f"{format} has no named weights", LEAVE_OUT_WEIGHT)

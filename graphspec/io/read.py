@@ -7,12 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from graphspec.graph.edge_list import (
-    EdgeList,
-    Symmetrize,
-)
+from graphspec.graph.edge_list import EdgeList, Symmetrize
 from graphspec.graph.graph import Graph
-from graphspec.io.formats.catalog import FORMATS, ReadFormat, reader_for
+from graphspec.io.formats.catalog import FORMATS, ReadFormat, list_edges
 from graphspec.io.input import FilePath, ReadOptions, load
 from graphspec.io.names import lookalike_notes
 from graphspec.io.node_tables import join_nodes
@@ -87,7 +84,7 @@ def read(
         sheet=sheet,
     )
     with using_threads(threads):
-        edges, place = _list_edges(path, options)
+        edges, place = _read_edges(path, options)
         if min_weight is None:
             graph = edges.to_graph(symmetrize)
         else:
@@ -98,10 +95,10 @@ def read(
     return graph.largest_component() if largest_component else graph
 
 
-def _list_edges(path: FilePath, options: ReadOptions) -> tuple[EdgeList, str]:
+def _read_edges(path: FilePath, options: ReadOptions) -> tuple[EdgeList, str]:
     """The edges and the file's name. The file's bytes are freed before the edges are merged."""
     file = load(path)
-    edges = reader_for(file, options)(file, options)
+    edges = list_edges(file, options)
     if len(edges.names) == 0:
         remedy = ("check the file, or set ", Option("format"))
         raise InputError(file.name, "there are no nodes", remedy)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import graphspec as gs
-from graphspec.io.formats.catalog import reader_for
+from graphspec.io.formats.catalog import list_edges
 from graphspec.io.input import ReadOptions, load
 from graphspec.io.objects.frames import edge_columns, list_frame
 from graphspec.io.objects.libraries import list_igraph, list_networkx
@@ -19,11 +19,7 @@ DEFAULTS = {"weight": None, "unweighted": False}
 
 @pytest.fixture
 def listed(saved):
-    def list_edges(text, **given):
-        file, options = load(saved(text)), ReadOptions(**given)
-        return reader_for(file, options)(file, options)
-
-    return list_edges
+    return lambda text, **given: list_edges(load(saved(text)), ReadOptions(**given))
 
 
 def rows(edges):

@@ -4,16 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from graphspec.graph.edge_list import (
-    EdgeList,
-)
+from graphspec.graph.edge_list import EdgeList
 from graphspec.graph.merging import SAME_WEIGHT
 from graphspec.io.input import LEAVE_OUT_WEIGHT, ReadOptions
 from graphspec.io.names import numbered_names
 from graphspec.io.objects.matrices import SQUARE_MEASUREMENTS
 from graphspec.io.tables.columns import AS_POINTS, named_ends, says_edges, simplified
 from graphspec.io.tables.numbers import is_missing, is_number, is_numeric, parse_numbers
-from graphspec.io.tables.rows import Row
+from graphspec.io.tables.rows import Row, as_cell
 from graphspec.io.tables.table import TableReader, TextTable, as_list
 from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError
@@ -126,7 +124,7 @@ def _rows(table: TableReader) -> Iterator[tuple[str, Row]]:
     else:
         columns = map(as_list, table.columns(range(table.width)))
         for row, values in enumerate(zip(*columns, strict=True)):
-            yield table.locate(row), ["" if value is None else str(value) for value in values]
+            yield table.locate(row), list(map(as_cell, values))
 
 
 def _key(name: str) -> str:

@@ -11,12 +11,10 @@ from typing import IO, Any
 import numpy as np
 from scipy import sparse
 
-from graphspec.graph.edge_list import (
-    EdgeList,
-)
+from graphspec.graph.edge_list import EdgeList
 from graphspec.graph.graph import Graph
 from graphspec.io.formats.adjacency import refuse_measurements
-from graphspec.io.input import InputFile, ReadOptions, check_archive, damaged, refuse_named_weight
+from graphspec.io.input import InputFile, ReadOptions, check_archive, damaged
 from graphspec.io.names import check_declared_nodes, numbered_names
 from graphspec.io.tables.columns import AS_POINTS
 from graphspec.runtime.errors import InputError
@@ -51,7 +49,6 @@ def load_npy(file: InputFile) -> np.ndarray:
 
 def read_array(file: InputFile, options: ReadOptions) -> EdgeList:
     """An adjacency matrix, with its nodes named by their numbers from 0."""
-    refuse_named_weight(file, options, "a matrix")
     dense = file.data.startswith(NPY_SIGNATURE)
     matrix = load_npy(file) if dense else _load_npz(file)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":

@@ -8,11 +8,9 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Any, Literal, TypeAlias, get_args
 
-from graphspec.graph.edge_list import (
-    EdgeList,
-)
+from graphspec.graph.edge_list import EdgeList
 from graphspec.graph.graph import Graph
-from graphspec.io.input import InputFile, ReadOptions, as_utf8
+from graphspec.io.input import LEAVE_OUT_WEIGHT, InputFile, ReadOptions, as_utf8
 from graphspec.io.tables.table import binary_table_format
 from graphspec.runtime.errors import InputError
 
@@ -22,8 +20,10 @@ ReadFormat: TypeAlias = Literal[
 ]  # fmt: skip
 FORMATS: tuple[ReadFormat, ...] = get_args(ReadFormat)
 
+TABLES = ("table", "edgelist", "matrix")
+
 # Each format's module and function, imported when first needed.
-_READERS = dict.fromkeys(("table", "edgelist", "matrix"), "edge_table:read_table") | {
+_READERS = dict.fromkeys(TABLES, "edge_table:read_table") | {
     "graphml": "graphml:read_graphml",
     "gexf": "gexf:read_gexf",
     "gml": "gml:read_gml",
@@ -42,6 +42,18 @@ _WRITERS = dict.fromkeys(("txt", "edges", "edgelist"), "edge_table:write_spaced"
     "parquet": "edge_table:write_parquet",
     "mtx": "matrix_market:write_matrix_market",
     "npz": "arrays:write_npz",
+}
+
+# The formats whose readers are given UTF-8. The others are binary, or may name their encoding.
+_TEXT = ("gml", "pajek", "mtx", "metis", "sif", "adjlist")
+# The formats whose edges have at most one value, as messages call them.
+_WITHOUT_NAMED_WEIGHTS = {
+    "pajek": "Pajek",
+    "mtx": "Matrix Market",
+    "metis": "METIS",
+    "sif": "SIF",
+    "adjlist": "an adjacency list",
+    "npz": "a matrix",
 }
 
 _HEAD_BYTES = 2**16
@@ -72,11 +84,15 @@ _BY_SUFFIX = {".graphml": "graphml", ".gexf": "gexf", ".gml": "gml"}
 _BY_SUFFIX |= {".sif": "sif", ".adjlist": "adjlist"}
 
 
-def reader_for(
-    file: InputFile, options: ReadOptions
-) -> Callable[[InputFile, ReadOptions], EdgeList]:
-    """The reader of the stated format, or else of the one that the file has."""
-    return _imported(_READERS[options.format or _detect(file, options)])
+def list_edges(file: InputFile, options: ReadOptions) -> EdgeList:
+    """A network file's nodes and edges, as it lists them."""
+    format = format_of(file, options)
+    named = options.weight is not None and str(options.weight).lower() != "weight"
+    if named and format in _WITHOUT_NAMED_WEIGHTS:
+        text = f"{_WITHOUT_NAMED_WEIGHTS[format]} has no named weights"
+        raise InputError(file.name, text, LEAVE_OUT_WEIGHT)
+    read = _imported(_READERS[format])
+    return read(as_utf8(file, options.encoding) if format in _TEXT else file, options)
 
 
 def writer_for(format: str) -> Callable[[Graph], Iterable[str | bytes]]:
@@ -100,7 +116,10 @@ def _head(file: InputFile) -> str:
     return file.data[:_HEAD_BYTES].replace(b"\0", b"").decode("ascii", "ignore")
 
 
-def _detect(file: InputFile, options: ReadOptions) -> str:
+def format_of(file: InputFile, options: ReadOptions) -> str:
+    """The stated format, or else the one that the file has."""
+    if options.format:
+        return options.format
     if binary_table_format(file):
         return "table"
     if file.data.startswith((b"PK\x03\x04", b"\x93NUMPY")):

@@ -7,12 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from graphspec.graph.edge_list import (
-    IGNORE_WEIGHTS,
-    EdgeList,
-    note_unit_weights,
-    settle_direction,
-)
+from graphspec.graph.edge_list import IGNORE_WEIGHTS, EdgeList, note_unit_weights, settle_direction
 from graphspec.graph.graph import Graph
 from graphspec.io.formats.adjacency import holds_matrix, read_matrix
 from graphspec.io.input import LEAVE_OUT_WEIGHT, InputFile, ReadOptions

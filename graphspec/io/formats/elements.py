@@ -8,12 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.graph.edge_list import (
-    IGNORE_WEIGHTS,
-    EdgeList,
-    note_unit_weights,
-    settle_direction,
-)
+from graphspec.graph.edge_list import IGNORE_WEIGHTS, EdgeList, note_unit_weights, settle_direction
 from graphspec.io.input import LEAVE_OUT_WEIGHT, InputFile, ReadOptions
 from graphspec.io.tables.columns import quoted_list, spare_weights
 from graphspec.io.tables.numbers import is_missing, is_number, parse_numbers, typed_values

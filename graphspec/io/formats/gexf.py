@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from graphspec.graph.edge_list import (
-    EdgeList,
-)
+from graphspec.graph.edge_list import EdgeList
 from graphspec.graph.graph import Graph
 from graphspec.io.formats.elements import MAX_DEPTH, Attribute, Elements
 from graphspec.io.formats.xml import (
@@ -16,9 +14,7 @@ from graphspec.io.formats.xml import (
     xml_text,
 )
 from graphspec.io.input import InputFile, ReadOptions
-from graphspec.io.tables.writing import (
-    node_texts,
-)
+from graphspec.io.tables.writing import node_texts
 from graphspec.runtime.messages import Note
 
 _DIRECTED = {"directed": True, "undirected": False, "mutual": False}

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from html import unescape
 from typing import NoReturn
 
-from graphspec.graph.edge_list import (
-    EdgeList,
-)
+from graphspec.graph.edge_list import EdgeList
 from graphspec.io.formats.elements import MAX_DEPTH, Attribute, Elements
-from graphspec.io.input import InputFile, ReadOptions, as_utf8
+from graphspec.io.input import InputFile, ReadOptions
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Note
 
@@ -27,7 +25,6 @@ Record = dict[str, tuple[str, bool]]  # each value, and whether it was quoted
 
 def read_gml(file: InputFile, options: ReadOptions) -> EdgeList:
     """The first graph in the file. Lists inside nodes and edges, such as graphics, are skipped."""
-    file = as_utf8(file, options.encoding)
     elements = Elements(file)
     directed = False
     for kind, record, line in _records(file, elements.notes):

@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from graphspec.graph.edge_list import (
-    EdgeList,
-)
+from graphspec.graph.edge_list import EdgeList
 from graphspec.graph.graph import Graph
 from graphspec.io.formats.elements import MAX_DEPTH, Elements
 from graphspec.io.formats.xml import (
@@ -18,9 +16,7 @@ from graphspec.io.formats.xml import (
     xml_text,
 )
 from graphspec.io.input import InputFile, ReadOptions
-from graphspec.io.tables.writing import (
-    node_texts,
-)
+from graphspec.io.tables.writing import node_texts
 from graphspec.runtime.messages import Note
 
 _DIRECTED = {"directed": True, "undirected": False, "true": True, "false": False}

@@ -7,12 +7,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from graphspec.graph.edge_list import (
-    IGNORE_WEIGHTS,
-    EdgeList,
-)
+from graphspec.graph.edge_list import IGNORE_WEIGHTS, EdgeList
 from graphspec.graph.graph import Graph
-from graphspec.io.input import InputFile, ReadOptions, as_utf8, refuse_named_weight
+from graphspec.io.input import InputFile, ReadOptions
 from graphspec.io.names import (
     check_declared_nodes,
     numbered_names,
@@ -34,8 +31,6 @@ _SYMMETRIES = ("general", "symmetric", "skew-symmetric", "hermitian")
 
 def read_matrix_market(file: InputFile, options: ReadOptions) -> EdgeList:
     """Nodes are named by their numbers from 1. A rectangular matrix is a two-mode network."""
-    refuse_named_weight(file, options, "Matrix Market")
-    file = as_utf8(file, options.encoding)
     dense, field, symmetry = _banner(file)
     if field == "complex" and not options.unweighted:
         remedy = ("pass ", Option("unweighted", True))

@@ -4,10 +4,8 @@ import re
 
 import numpy as np
 
-from graphspec.graph.edge_list import (
-    EdgeList,
-)
-from graphspec.io.input import InputFile, ReadOptions, as_utf8, content_lines, refuse_named_weight
+from graphspec.graph.edge_list import EdgeList
+from graphspec.io.input import InputFile, ReadOptions, content_lines
 from graphspec.io.names import check_declared_nodes, numbered_names, out_of_range, whole_number
 from graphspec.io.tables.numbers import parse_numbers
 from graphspec.runtime.errors import InputError
@@ -34,8 +32,6 @@ def is_metis(file: InputFile, *, named: bool) -> bool:
 
 def read_metis(file: InputFile, options: ReadOptions) -> EdgeList:
     """Nodes are named by their numbers from 1. Their sizes and weights become attributes."""
-    refuse_named_weight(file, options, "METIS")
-    file = as_utf8(file, options.encoding)
     lines = content_lines(file, "%")
     place, header = next((line for line in lines if line[1]), (file.name, ""))
     if not _HEADER.fullmatch(header):

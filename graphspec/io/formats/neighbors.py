@@ -5,10 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from graphspec.graph.edge_list import (
-    EdgeList,
-)
-from graphspec.io.input import InputFile, ReadOptions, as_utf8, content_lines, refuse_named_weight
+from graphspec.graph.edge_list import EdgeList
+from graphspec.io.input import InputFile, ReadOptions, content_lines
 from graphspec.io.tables.columns import named_ends, note_header
 from graphspec.io.tables.rows import BLANKS, is_plain_comment, split_line
 from graphspec.runtime.arrays import object_array
@@ -18,8 +16,6 @@ from graphspec.runtime.messages import Note, Option
 
 def read_sif(file: InputFile, options: ReadOptions) -> EdgeList:
     """Cytoscape's ``node relation node ...``. If the file has any tab, names may hold spaces."""
-    refuse_named_weight(file, options, "SIF")
-    file = as_utf8(file, options.encoding)
     delimiter = "\t" if b"\t" in file.data else BLANKS
     notes = list(file.notes)
 
@@ -42,8 +38,6 @@ def read_sif(file: InputFile, options: ReadOptions) -> EdgeList:
 
 def read_adjacency_list(file: InputFile, options: ReadOptions) -> EdgeList:
     """``node neighbour neighbour ...``, as networkx writes it."""
-    refuse_named_weight(file, options, "an adjacency list")
-    file = as_utf8(file, options.encoding)
     if re.search(rb" \{('.*)?\}\s*\Z|\}\r?\n\S+ \d+\r?\n", file.data[:4096]):
         raise InputError(file.name, "this is a multiline adjacency list", "give an edge list")
     rows = (split_line(text, BLANKS) for _, text in content_lines(file, "#"))

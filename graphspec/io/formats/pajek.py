@@ -4,12 +4,8 @@ import re
 
 import numpy as np
 
-from graphspec.graph.edge_list import (
-    IGNORE_WEIGHTS,
-    EdgeList,
-    settle_direction,
-)
-from graphspec.io.input import InputFile, ReadOptions, as_utf8, content_lines, refuse_named_weight
+from graphspec.graph.edge_list import IGNORE_WEIGHTS, EdgeList, settle_direction
+from graphspec.io.input import InputFile, ReadOptions, content_lines
 from graphspec.io.names import check_declared_nodes, node_row, numbered_names, whole_number
 from graphspec.io.tables.numbers import is_number, parse_numbers, typed_values
 from graphspec.runtime.arrays import object_array
@@ -26,8 +22,6 @@ _SKIPPED = ("network", "permutation", "cluster", "hierarchy", "description", "en
 
 def read_pajek(file: InputFile, options: ReadOptions) -> EdgeList:
     """The first network, with all its relations. A project's partitions become attributes."""
-    refuse_named_weight(file, options, "Pajek")
-    file = as_utf8(file, options.encoding)
     network: _Network | None = None
     notes, others, owner, title = list(file.notes), 0, "network", ""
     for place, keyword, arguments, lines in _sections(file):

@@ -11,12 +11,7 @@ from graphspec.graph.graph import Graph
 from graphspec.io.formats.elements import MAX_DEPTH
 from graphspec.io.input import InputFile, as_utf8
 from graphspec.io.names import free_name
-from graphspec.io.tables.writing import (
-    ROWS_PER_PIECE,
-    as_text,
-    plain_values,
-    weight_texts,
-)
+from graphspec.io.tables.writing import ROWS_PER_PIECE, as_text, plain_values, weight_texts
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import printable
 from graphspec.runtime.progress import stage

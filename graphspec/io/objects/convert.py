@@ -7,10 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from graphspec.graph.edge_list import (
-    Symmetrize,
-    check_symmetrize,
-)
+from graphspec.graph.edge_list import Symmetrize, check_symmetrize
 from graphspec.graph.graph import Graph
 from graphspec.io.objects.libraries import list_igraph, list_networkx
 from graphspec.io.objects.matrices import from_matrix

@@ -6,10 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from graphspec.graph.edge_list import (
-    EdgeList,
-    Symmetrize,
-)
+from graphspec.graph.edge_list import EdgeList, Symmetrize
 from graphspec.graph.graph import Graph
 from graphspec.io.objects.matrices import from_matrix
 from graphspec.io.tables.columns import SAMPLE_ROWS, EdgeColumns, choose_columns

@@ -7,11 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.graph.edge_list import (
-    IGNORE_WEIGHTS,
-    EdgeList,
-    note_unit_weights,
-)
+from graphspec.graph.edge_list import IGNORE_WEIGHTS, EdgeList, note_unit_weights
 from graphspec.runtime.arrays import Bools, Floats, attribute_array, object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Note, Option

@@ -6,11 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from graphspec.graph.edge_list import (
-    Symmetrize,
-    check_node_count,
-    matrix_to_graph,
-)
+from graphspec.graph.edge_list import Symmetrize, check_node_count, matrix_to_graph
 from graphspec.graph.graph import Graph
 from graphspec.graph.merging import SAME_WEIGHT
 from graphspec.runtime.errors import InputError

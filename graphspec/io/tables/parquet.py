@@ -1,7 +1,8 @@
 """A table in a Parquet file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,8 @@ from pyarrow import parquet
 
 from graphspec.io.input import InputFile, damaged
 from graphspec.io.tables.columns import SAMPLE_ROWS
-from graphspec.io.tables.rows import Row
-from graphspec.io.tables.writing import (
-    Columns,
-    as_text,
-    plain_values,
-)
+from graphspec.io.tables.rows import Row, as_cell
+from graphspec.io.tables.writing import Columns, as_text, plain_values
 from graphspec.runtime.limits import require_memory
 from graphspec.runtime.messages import Note
 
@@ -23,54 +20,78 @@ from graphspec.runtime.messages import Note
 _BYTES_PER_CELL = 16
 
 
+@dataclass
 class ParquetTable:
-    """See ``TableReader``. Its columns keep their types."""
+    """A ``TableReader`` whose columns keep their types.
 
-    def __init__(self, file: InputFile) -> None:
-        self.place, self.description = file.name, "Parquet"
-        self.comments: list[str] = []
-        self.notes: list[Note] = []
-        self.decimal: str | None = None
-        with self._decoding():
-            self._file = parquet.ParquetFile(pa.BufferReader(file.data))
-            self._fields: list[str] = self._file.schema_arrow.names
-            head = next(self._file.iter_batches(SAMPLE_ROWS, use_threads=False), None)
-            columns = [] if head is None else [column.to_pylist() for column in head.columns]
-        self.names: Row | None = [
-            "" if name == "__index_level_0__" else name for name in self._fields
-        ]
-        self.width = len(self._fields)
-        self.sample = [
-            ["" if cell is None else str(cell) for cell in row]
-            for row in zip(*columns, strict=True)
-        ]
+    Attributes:
+        fields: The columns' names in the file.
+        read: Gives the named fields of the table's rows.
+        first_row: How many of the file's rows come before these.
+    """
+
+    place: str
+    fields: list[str]
+    sample: list[Row]
+    read: Callable[[list[str]], pa.Table]
+    first_row: int = 0
+    description: str = "Parquet"
+    comments: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    decimal: str | None = None
+
+    def __post_init__(self) -> None:
+        self.names: Row | None = ["" if one == "__index_level_0__" else one for one in self.fields]
+        self.width = len(self.fields)
 
     def columns(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
-        """Whole columns."""
-        rows = self._file.metadata.num_rows
-        what = f"{self.place} ({rows:,} rows)"
-        require_memory(_BYTES_PER_CELL * rows * len(positions), what, "use a smaller file")
-        names = [self._fields[position] for position in positions]
-        with self._decoding():
-            table = self._file.read(columns=names, use_threads=False)
-            table.validate(full=True)
-            return [decoded(table[name]) for name in names]
+        """Whole columns. A categorical one gives its plain values."""
+        wanted = [self.fields[position] for position in positions]
+        table = self.read(wanted)
+        with _decoding(self.place):  # a name may be used twice
+            columns = [table[name] for name in wanted]
+        return [
+            column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+            for column in columns
+        ]
 
     def locate(self, row: int) -> str:
         """The file and the row, counted from 1."""
-        return f"{self.place}: row {row + 1}"
-
-    @contextmanager
-    def _decoding(self) -> Iterator[None]:
-        try:
-            yield
-        except (pa.ArrowException, OSError, ValueError, KeyError) as error:
-            raise damaged(self.place, "Parquet file", error) from None
+        return f"{self.place}: row {self.first_row + row + 1}"
 
 
-def decoded(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A categorical column as its plain values."""
-    return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+def open_parquet(file: InputFile) -> ParquetTable:
+    """All rows of a file."""
+    with _decoding(file.name):
+        content = parquet.ParquetFile(pa.BufferReader(file.data))
+
+    def read(fields: list[str]) -> pa.Table:
+        rows = content.metadata.num_rows
+        what = f"{file.name} ({rows:,} rows)"
+        require_memory(_BYTES_PER_CELL * rows * len(fields), what, "use a smaller file")
+        with _decoding(file.name):
+            table = content.read(columns=fields, use_threads=False)
+            table.validate(full=True)
+        return table
+
+    return ParquetTable(file.name, *fields_and_sample(content, file.name), read)
+
+
+def fields_and_sample(content: parquet.ParquetFile, place: str) -> tuple[list[str], list[Row]]:
+    """The columns' names, and the first rows as text."""
+    with _decoding(place):
+        head = next(content.iter_batches(SAMPLE_ROWS, use_threads=False), None)
+        columns = [] if head is None else [column.to_pylist() for column in head.columns]
+        rows = [list(map(as_cell, row)) for row in zip(*columns, strict=True)]
+        return content.schema_arrow.names, rows
+
+
+@contextmanager
+def _decoding(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
+        raise damaged(place, "Parquet file", error) from None
 
 
 def parquet_table(columns: Columns) -> Iterator[bytes]:

@@ -55,6 +55,11 @@ class Dialect:
     header_line: str | None = None
 
 
+def as_cell(value: object) -> str:
+    """A typed table's value as a cell of text."""
+    return "" if value is None else str(value)
+
+
 def is_marked(text: str) -> bool:
     """Whether a line or a cell starts as a comment does."""
     return ("#" in text or "%" in text) and bool(_MARKED.match(text))

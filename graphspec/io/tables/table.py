@@ -65,9 +65,9 @@ def open_table(file: InputFile, options: ReadOptions, is_header: HeaderTest) -> 
     """The table in delimited text, a workbook or a Parquet file."""
     format = binary_table_format(file)
     if format == "parquet":
-        from graphspec.io.tables.parquet import ParquetTable
+        from graphspec.io.tables.parquet import open_parquet
 
-        return ParquetTable(file)
+        return open_parquet(file)
     description = None
     if format == "excel":
         from graphspec.io.tables.excel import sheet_as_text
