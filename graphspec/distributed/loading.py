@@ -1,75 +1,108 @@
-"""From edges in parts to a graph in blocks of rows, without an edge passing through the client."""
+"""From batches of listed edges to a graph in shards, without an edge passing through the client."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
 from functools import partial
-from itertools import cycle, pairwise
+from itertools import compress, cycle, pairwise
 from operator import attrgetter, getitem
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+from pyarrow import compute
 
-from graphspec.distributed import parts as work
 from graphspec.distributed.connection import current_client
 from graphspec.distributed.graph import DaskGraph
-from graphspec.distributed.held import HeldBlocks, dask_errors, for_each, reduced
-from graphspec.distributed.tasks import on_one_thread
-from graphspec.graph.edge_list import check_node_count, describe_merge, merging_rule
-from graphspec.graph.merging import Tally
-from graphspec.io.columns import EdgeColumns
-from graphspec.io.listing import Listing
-from graphspec.io.objects.frames import SAMPLE_ROWS, edge_columns, frame_notes, listed_edges
-from graphspec.runtime.arrays import Ints
+from graphspec.distributed.held import HeldMatrix, dask_errors, for_each, reduced
+from graphspec.distributed.tasks import Shard, on_one_thread
+from graphspec.graph.edge_list import (
+    EdgeList,
+    Symmetrize,
+    check_node_count,
+    check_weights,
+    describe_merge,
+    merging_rule,
+)
+from graphspec.graph.merging import Tally, merge_edges
+from graphspec.io.objects.frames import edge_columns, list_frame
+from graphspec.io.tables.columns import SAMPLE_ROWS, EdgeColumns
+from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Note
 from graphspec.runtime.progress import stage
 
-# A block of this many entries is merged in about 250 MB, and multiplied in far longer than Dask
-# takes to schedule it. The blocks do not depend on the workers, so neither does any sum.
-BLOCK_ENTRIES = 4_000_000
-FEWEST_BLOCKS = 8
-# Blocks are made of runs of rows, whose ends of edges are counted to balance them.
+# The edges' sources, their targets and, if they have any, their weights.
+Edges: TypeAlias = list[np.ndarray]
+# Of a batch's edges, those that start in one shard, and those that end in it.
+ShardEdges: TypeAlias = tuple[Edges, Edges]
+
+_MIXED_NAMES = "graph", "on Dask, nodes must be all text or all numbers of one type", "convert them"
+
+# A shard of this many entries is merged in about 250 MB, and multiplied in far longer than Dask
+# takes to schedule it. The shards do not depend on the workers, so neither does any sum.
+SHARD_ENTRIES = 4_000_000
+FEWEST_SHARDS = 8
+# Shards are made of runs of rows, whose ends of edges are counted to balance them.
 _BINS = 2**16
 
 
+class EdgeBatch(EdgeList):
+    """The edges that one task has read, checked, and without their hold on the text."""
+
+    @classmethod
+    def of(cls, edges: EdgeList) -> "EdgeBatch":
+        if edges.weight is not None:
+            check_weights(edges.weight, edges.place)
+        try:
+            names = edges.names if isinstance(edges.names, pa.Array) else pa.array(edges.names)
+        except (pa.ArrowException, OverflowError):
+            raise InputError(*_MIXED_NAMES) from None
+        names = names.cast(pa.large_string()) if pa.types.is_string(names.type) else names
+        source, target = (np.asarray(end, dtype=np.int32) for end in (edges.source, edges.target))
+        return cls(names, source, target, edges.weight, directed=edges.directed, notes=edges.notes)
+
+    def __sizeof__(self) -> int:
+        arrays = self.names, self.source, self.target, self.weight
+        return sum(array.nbytes for array in arrays if array is not None)
+
+
 def from_dask(
-    frame: Any, *, weight: str | None, unweighted: bool, symmetrize: str | None
+    frame: Any, *, weight: str | None, unweighted: bool, symmetrize: Symmetrize | None
 ) -> DaskGraph:
-    """The graph of a Dask DataFrame of edges, on the current client's cluster."""
+    """The graph of a Dask DataFrame of edges, on the current client's workers."""
     from dask import delayed
 
     client = current_client()
     with dask_errors():
         head = _first_rows(frame)
         columns = edge_columns(head, weight=weight, unweighted=unweighted)
-        read = delayed(partial(on_one_thread, _frame_part), name="list-edges", pure=False)
-        parts = client.compute([read(one, columns) for one in frame.to_delayed()])
-    return assemble(client, parts, symmetrize)
+        read = delayed(partial(on_one_thread, _frame_batch), name="list-edges", pure=False)
+        batches = client.compute([read(one, columns) for one in frame.to_delayed()])
+    return assemble(client, batches, symmetrize)
 
 
-def assemble(client: Any, parts: Sequence[Any], symmetrize: str | None) -> DaskGraph:
-    """The graph of some futures of ``Part``s, in the order of their edges."""
+def assemble(client: Any, batches: Sequence[Any], symmetrize: Symmetrize | None) -> DaskGraph:
+    """The graph of some futures of batches, in the order of their edges."""
     with dask_errors(), stage("Distributing the edges"):
-        headings = client.gather(for_each(client, attrgetter("heading"), parts))
-        parts = [part for part, heading in zip(parts, headings, strict=True) if heading.edges]
-        headings = [heading for heading in headings if heading.edges]
-        check_node_count(len(parts))
-        if len({(heading.weighted, heading.directed) for heading in headings}) > 1:
-            raise InputError(
-                "graph", "its parts differ in weights or direction", "give them one form"
-            )
-        kind = {"weighted": headings[0].weighted, "directed": headings[0].directed}
+        summaries = client.gather(for_each(client, _summary, batches))
+        batches, summaries = [*compress(batches, summaries)], [*filter(None, summaries)]
+        check_node_count(len(batches))
+        if len({summary[:2] for summary in summaries}) > 1:
+            text = "its pieces differ in weights or direction"
+            raise InputError("graph", text, "give them one form")
+        kind = {"weighted": summaries[0][0], "directed": summaries[0][1]}
 
-        own_names = for_each(client, attrgetter("names"), parts)
-        held_names = reduced(client, work.joined_names, own_names)
-        edges = for_each(client, work.renumbered, parts, held_names)
-        del parts, own_names
+        own_names = for_each(client, attrgetter("names"), batches)
+        held_names = reduced(client, joined_names, own_names)
+        edges = for_each(client, renumbered, batches, held_names)
+        del batches, own_names
         names = held_names.result()
         check_node_count(len(names))
 
         build = _builder(client, edges, len(names))
         held, tally = _merged(build, merging_rule(symmetrize, **kind))
-    notes = dict.fromkeys(note for heading in headings for note in heading.notes)
+    # Another thread unpickled the notes, so their options are not yet spelled for this reader.
+    notes = dict.fromkeys(note.about(note.place) for *_, some in summaries for note in some)
     return DaskGraph(
         names=names if pa.types.is_large_string(names.type) else np.array(names),
         notes=(*notes, *describe_merge(tally, symmetrize, **kind)),
@@ -78,42 +111,42 @@ def assemble(client: Any, parts: Sequence[Any], symmetrize: str | None) -> DaskG
     )
 
 
-Builder = Callable[[str | None], tuple[HeldBlocks, list[Tally]]]
+Builder = Callable[[str | None], tuple[HeldMatrix, list[Tally]]]
 
 
 def _builder(client: Any, edges: list[Any], n: int) -> Builder:
-    """Plan blocks with equal numbers of entries; return the function that builds them."""
+    """Plan shards with equal numbers of entries; return the function that builds them."""
     bin_rows = -(-n // _BINS)
-    counts = for_each(client, work.ends_by_bin, edges, bin_rows, -(-n // bin_rows))
+    counts = for_each(client, ends_by_bin, edges, bin_rows, -(-n // bin_rows))
     bins = _balanced(np.sum(client.gather(counts), axis=0))
     stops = np.minimum(bins.cumsum() * bin_rows, n).tolist()
     rows = [slice(*ends) for ends in pairwise([0, *stops])]
 
-    def build(rule: str | None) -> tuple[HeldBlocks, list[Tally]]:
-        splits = for_each(client, work.split, edges, bin_rows, bins)
+    def build(rule: str | None) -> tuple[HeldMatrix, list[Tally]]:
+        splits = for_each(client, split, edges, bin_rows, bins)
         built = []
         for (number, some), worker in zip(enumerate(rows), cycle([*client.nthreads()] or [None])):
             pieces = for_each(client, getitem, splits, number)
-            # Left alone, Dask would gather the blocks wherever most pieces happen to lie.
+            # Left alone, Dask would gather the shards wherever most pieces happen to lie.
             place = {"workers": worker, "allow_other_workers": worker is not None, "pure": False}
-            built.append(client.submit(on_one_thread, work.build, some, n, rule, *pieces, **place))
-        blocks, tallies = (for_each(client, getitem, built, at) for at in (0, 1))
+            built.append(client.submit(on_one_thread, build_shard, some, n, rule, *pieces, **place))
+        shards, tallies = (for_each(client, getitem, built, at) for at in (0, 1))
         del splits, pieces, built
-        sizes = for_each(client, attrgetter("indices.size"), blocks)
-        return HeldBlocks(client, blocks, rows, sum(client.gather(sizes))), client.gather(tallies)
+        sizes = for_each(client, attrgetter("indices.size"), shards)
+        return HeldMatrix(client, shards, rows, sum(client.gather(sizes))), client.gather(tallies)
 
     return build
 
 
 def _balanced(ends: Ints) -> Ints:
-    """How many consecutive bins go to each block."""
+    """How many consecutive bins go to each shard."""
     total = int(ends.sum())
-    wanted = max(FEWEST_BLOCKS, -(-total // BLOCK_ENTRIES))
+    wanted = max(FEWEST_SHARDS, -(-total // SHARD_ENTRIES))
     return np.unique((ends.cumsum() - ends) * wanted // total, return_counts=True)[1]
 
 
-def _merged(build: Builder, rule: str | None) -> tuple[HeldBlocks, Tally]:
-    """The blocks under one rule: if directions disagree in any, they add up in all."""
+def _merged(build: Builder, rule: str | None) -> tuple[HeldMatrix, Tally]:
+    """The shards under one rule: if directions disagree in any, they add up in all."""
     held, tallies = build(rule)
     if len({tally.rule for tally in tallies if tally.mutual}) > 1:
         del held
@@ -125,15 +158,74 @@ def _merged(build: Builder, rule: str | None) -> tuple[HeldBlocks, Tally]:
 
 def _first_rows(frame: Any) -> Any:
     """The rows that the columns are judged by, from the first partition that has any."""
-    heads = (part.map_partitions(lambda rows: rows.head(SAMPLE_ROWS)) for part in frame.partitions)
+    heads = (one.map_partitions(lambda rows: rows.head(SAMPLE_ROWS)) for one in frame.partitions)
     for head in heads:
         if len(rows := head.compute()):
             break
     return rows
 
 
-def _frame_part(frame: Any, columns: EdgeColumns) -> work.Part:
-    names, source, target, weight, locate = listed_edges(frame, columns)
-    first, *others = frame_notes(columns)
-    listing = Listing("", names, source, target, weight, locate=locate, notes=others)
-    return work.as_part(listing, first)
+def _frame_batch(frame: Any, columns: EdgeColumns) -> EdgeBatch:
+    return EdgeBatch.of(list_frame(frame, columns))
+
+
+def _summary(batch: EdgeBatch) -> tuple[bool, bool | None, Sequence[Note]] | None:
+    """What the client needs to know of a batch that has edges: weights, direction and notes."""
+    return (batch.weight is not None, batch.directed, batch.notes) if len(batch) else None
+
+
+def joined_names(*names: pa.Array) -> pa.Array:
+    """The distinct names, in order of first appearance."""
+    if len({some.type for some in names}) > 1:
+        raise InputError(*_MIXED_NAMES)
+    return pa.chunked_array(names).unique()
+
+
+def renumbered(batch: EdgeBatch, names: pa.Array) -> Edges:
+    """The batch's edges, with their ends as positions among all names."""
+    rows = compute.index_in(batch.names, value_set=names).to_numpy()
+    ends = [rows.take(batch.source), rows.take(batch.target)]
+    return ends if batch.weight is None else [*ends, batch.weight]
+
+
+def ends_by_bin(edges: Edges, bin_rows: int, bins: int) -> Ints:
+    """How many ends of edges lie in each run of ``bin_rows`` rows."""
+    return np.add(*(np.bincount(end // bin_rows, minlength=bins) for end in edges[:2]))
+
+
+def split(edges: Edges, bin_rows: int, bins: Ints) -> list[ShardEdges]:
+    """One piece for each shard, given the number of bins in each."""
+    # Keys of 16 bits are sorted by radix, in linear time.
+    shard_of_bin = np.arange(len(bins), dtype=np.uint16).repeat(bins)
+
+    def grouped(end: Ints) -> list[Edges]:
+        shards = shard_of_bin.take(end // bin_rows)
+        stops = np.bincount(shards, minlength=len(bins)).cumsum()
+        groups = np.split(shards.argsort(kind="stable"), stops[:-1])
+        return [[column.take(group) for column in edges] for group in groups]
+
+    return list(zip(grouped(edges[0]), grouped(edges[1]), strict=True))
+
+
+def build_shard(rows: slice, n: int, rule: str | None, *pieces: ShardEdges) -> tuple[Shard, Tally]:
+    """Merge the edges of a shard. The tallies of all shards count everything twice.
+
+    The shard's rows and the n columns are merged as the two sides of a bipartite graph, so that
+    the conventions of one machine apply as they stand.
+    """
+    height = rows.stop - rows.start
+    sources, targets, weights = [], [], list[Floats]()
+    for leaving, arriving in pieces:
+        for edges, own in ((leaving, 0), (arriving, 1)):
+            row = edges[own] - rows.start
+            column = np.where(edges[0] == edges[1], row, edges[1 - own] + height)
+            sources.append(column if own else row)
+            targets.append(row if own else column)
+            weights += edges[2:]
+    source, target = np.concatenate(sources), np.concatenate(targets)
+    del sources, targets
+    weight = np.concatenate(weights) if weights else None
+    matrix, tally = merge_edges(source, target, weight, height + n, rule, mirror=False)
+    indptr = matrix.indptr[: height + 1].copy()
+    indices, data = matrix.indices[: indptr[-1]] - height, matrix.data[: indptr[-1]]
+    return Shard(rows, n, indptr, indices, None if (data == 1).all() else data.copy()), tally

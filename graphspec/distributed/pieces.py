@@ -8,9 +8,8 @@ import lzma
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from io import BytesIO
 from typing import Any, TypeAlias
 
 import pyarrow as pa
@@ -18,29 +17,26 @@ from fsspec.core import OpenFile
 from fsspec.utils import read_block
 from pyarrow import parquet
 
-from graphspec.distributed.parts import Part, as_part
-from graphspec.io.formats import reader_for
-from graphspec.io.networks.adjacency import is_matrix
-from graphspec.io.networks.edge_header import is_edge_header
-from graphspec.io.networks.edgelist import read_edges, read_table
-from graphspec.io.objects.frames import SAMPLE_ROWS
-from graphspec.io.options import ReadOptions
-from graphspec.io.source import Source, as_utf8, damaged, plain_suffix
-from graphspec.io.tables.layout import Layout, Row, find_layout
-from graphspec.io.tables.parquet import ParquetTable, decoded
-from graphspec.io.tables.table import Table
-from graphspec.io.tables.text import TextTable
+from graphspec.distributed.loading import EdgeBatch
+from graphspec.io.formats.adjacency import holds_matrix
+from graphspec.io.formats.catalog import TABLES, format_of
+from graphspec.io.formats.edge_table import is_edge_header, read_edges
+from graphspec.io.input import InputFile, ReadOptions, as_utf8, damaged, plain_suffix
+from graphspec.io.tables.layout import Layout, find_layout
+from graphspec.io.tables.parquet import ParquetTable, fields_and_sample
+from graphspec.io.tables.table import TableReader, TextTable
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Option
 
-Reader: TypeAlias = Callable[[], Part]
+Reader: TypeAlias = Callable[[], EdgeBatch]
 
 HEAD_BYTES = 2**20
 
 
-def head_of(file: OpenFile) -> Source:
+def head_of(file: OpenFile) -> InputFile:
     """The start of a file, decompressed."""
     with opened(file) as stream:
-        return Source(file.path, plain_suffix(file.path), stream.read(HEAD_BYTES))
+        return InputFile(file.path, plain_suffix(file.path), stream.read(HEAD_BYTES))
 
 
 @contextmanager
@@ -57,44 +53,13 @@ def opened(file: OpenFile) -> Iterator[Any]:
         raise damaged(file.path, "file", error) from None
 
 
-def read_part(table: Table, options: ReadOptions) -> Part:
+def read_batch(table: TableReader, options: ReadOptions) -> EdgeBatch:
     """The edges in a piece of a table."""
-    listing = read_edges(table, options)
-    return as_part(listing, f"Read as {listing.description}.")
+    return EdgeBatch.of(read_edges(table, options, is_whole=False))
 
 
 # A worker reads this many edges in some 200 MB.
 PIECE_ROWS = 3_000_000
-
-
-@dataclass
-class _RowGroups:
-    """Some row groups of a Parquet file as a ``Table``, under the first file's sample."""
-
-    file: OpenFile
-    groups: range
-    first_row: int
-    fields: list[str]
-    names: Row | None
-    sample: list[Row]
-    description: str = "Parquet"
-    comments: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    decimal: str | None = None
-
-    def __post_init__(self) -> None:
-        self.place, self.width = self.file.path, len(self.fields)
-
-    def columns(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
-        wanted = [self.fields[position] for position in positions]
-        with opened(self.file) as stream:
-            table = parquet.ParquetFile(stream).read_row_groups(self.groups, wanted, False)
-        if missing := [name for name in wanted if name not in table.column_names]:
-            raise InputError(self.place, f"no column {missing[0]!r}", "give all files the same")
-        return [decoded(table[name]) for name in wanted]
-
-    def locate(self, row: int) -> str:
-        return f"{self.place}: row {self.first_row + row + 1}"
 
 
 def parquet_readers(files: Sequence[OpenFile], options: ReadOptions) -> Iterator[Reader]:
@@ -105,22 +70,23 @@ def parquet_readers(files: Sequence[OpenFile], options: ReadOptions) -> Iterator
             content = parquet.ParquetFile(stream)
             groups = range(content.num_row_groups)
             sizes = [content.metadata.row_group(group).num_rows for group in groups]
-            shown = shown or (_sample(content, file.path) if any(sizes) else None)
+            shown = shown or (fields_and_sample(content, file.path) if any(sizes) else None)
         start = 0
         for stop in range(1, len(sizes) + 1):
             rows = sum(sizes[start:stop])
             if shown and rows and (stop == len(sizes) or rows + sizes[stop] > PIECE_ROWS):
-                table = _RowGroups(file, range(start, stop), sum(sizes[:start]), *shown)
-                yield partial(read_part, table, options)
+                read = partial(_read_groups, file, range(start, stop))
+                table = ParquetTable(file.path, *shown, read, sum(sizes[:start]))
+                yield partial(read_batch, table, options)
                 start = stop
 
 
-def _sample(content: parquet.ParquetFile, name: str) -> tuple[list[str], Row | None, list[Row]]:
-    """The fields, and the header and first rows as the reader of one machine sees them."""
-    first_rows = BytesIO()
-    parquet.write_table(pa.table(next(content.iter_batches(SAMPLE_ROWS))), first_rows)
-    table = ParquetTable(Source(name, ".parquet", first_rows.getvalue()))
-    return content.schema_arrow.names, table.names, table.sample
+def _read_groups(file: OpenFile, groups: range, fields: list[str]) -> pa.Table:
+    with opened(file) as stream:
+        table = parquet.ParquetFile(stream).read_row_groups(groups, fields, False)
+    if missing := [name for name in fields if name not in table.column_names]:
+        raise InputError(file.path, f"no column {missing[0]!r}", "give all files the same")
+    return table
 
 
 # About three million edges, which a worker reads in some 200 MB.
@@ -144,18 +110,17 @@ def text_readers(files: Sequence[OpenFile], options: ReadOptions) -> Iterator[Re
             first = False
 
 
-def _layout(head: Source, options: ReadOptions) -> tuple[Layout, bytes]:
+def _layout(head: InputFile, options: ReadOptions) -> tuple[Layout, bytes]:
     """The layout of an edge table, and the text above its first edge."""
-    if b"\0" not in head.data and reader_for(head, options) is read_table:
+    if b"\0" not in head.data and format_of(head, options) in TABLES:
         lines = head.data.rpartition(b"\n")[0] if len(head.data) == HEAD_BYTES else head.data
         head = as_utf8(replace(head, data=lines or head.data), options.encoding)
         layout = find_layout(head, options, is_edge_header)
-        told = options.format == "edgelist" or (options.source, options.target) != (None, None)
-        if options.format != "matrix" and (told or not is_matrix(TextTable(head, layout, None))):
+        if not holds_matrix(TextTable(head, layout, None), options):
             return layout, head.data[: layout.offset]
     raise InputError(
         head.name,
-        "a cluster reads only edge tables, as Parquet or as delimited text in UTF-8",
+        "Dask reads only edge tables, as Parquet or as delimited text in UTF-8",
         "convert the file, or run on one machine",
     )
 
@@ -168,14 +133,14 @@ def _read_text(
     top: bytes,
     options: ReadOptions,
     first: bool,
-) -> Part:
+) -> EdgeBatch:
     """The whole file, or the lines that begin in the ``length`` bytes after ``start``."""
     with opened(file) as stream:
         data = stream.read() if start is None else read_block(stream, start, length, b"\n")
     name = f"{file.path} (from byte {start:,})" if start else file.path
     if start is not None and data.count(b'"') % 2:
         raise InputError(name, "a quoted cell is left open or spans lines", "convert to Parquet")
-    source = as_utf8(Source(name, "", data), options.encoding)
+    source = as_utf8(InputFile(name, "", data), options.encoding)
     offset = 0
     if not start and top and source.data.startswith(top):
         offset = len(top)
@@ -185,9 +150,9 @@ def _read_text(
             raise InputError(
                 name,
                 "its header is not the first file's",
-                "give all files the same columns, or pass --no-header",
+                ("give all files the same columns, or pass ", Option("header", False)),
             )
         offset = own.offset
     table = TextTable(source, replace(layout, offset=offset), options.decimal)
     # Only the first piece has a first row to remark on.
-    return read_part(table, options if first else replace(options, header=bool(layout.names)))
+    return read_batch(table, options if first else replace(options, header=bool(layout.names)))

@@ -1,44 +1,46 @@
 """Write graphs, tables and spectra. Each file appears whole or not at all."""
 
+from __future__ import annotations
+
+import os
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast, get_args
 
 import numpy as np
 
 from graphspec.graph.graph import Graph
-from graphspec.io.keyed import free_name
-from graphspec.io.objects.convert import as_graph, require_edges
+from graphspec.io.formats.catalog import writer_for
+from graphspec.io.input import FilePath, plain_suffix
+from graphspec.io.names import free_name
+from graphspec.io.objects.convert import GraphLike, as_graph, require_edges
 from graphspec.io.output import atomic_output
-from graphspec.io.source import FilePath, plain_suffix
-from graphspec.io.writers import edges, tables, xml
+from graphspec.io.tables.writing import delimited_table, json_table
 from graphspec.runtime.errors import InputError, check_choice
 
-TABLE_FORMATS = ("csv", "tsv", "parquet", "json")
+if TYPE_CHECKING:
+    import pandas
+
+    from graphspec import Embedding, Spectrum
+    from graphspec.graph.partition import PartitionLike
+
+TableFormat: TypeAlias = Literal["csv", "tsv", "parquet", "json"]
+GraphFormat: TypeAlias = Literal[
+    "graphml", "gexf", "csv", "tsv", "txt", "edges", "edgelist", "parquet", "mtx", "npz"
+]
+TABLE_FORMATS: tuple[str, ...] = get_args(TableFormat)
+GRAPH_FORMATS: tuple[str, ...] = get_args(GraphFormat)
 # The formats that hold node attributes, and so clusters.
 ATTRIBUTE_FORMATS = ("graphml", "gexf")
-GRAPH_FORMATS = (
-    *ATTRIBUTE_FORMATS,
-    "csv",
-    "tsv",
-    "txt",
-    "edges",
-    "edgelist",
-    "parquet",
-    "mtx",
-    "npz",
-)
-
-_DELIMITERS = {"csv": ",", "tsv": "\t", "txt": " ", "edges": " ", "edgelist": " "}
-_BINARY = {"parquet": edges.parquet_edges, "mtx": edges.matrix_market, "npz": edges.sparse_archive}
 
 
 def write(
     path: FilePath,
-    graph: Any,
-    labels: Any = None,
+    graph: GraphLike,
+    labels: PartitionLike | None = None,
     *,
-    attributes: Mapping[str, Any] | None = None,
-    format: str | None = None,
+    attributes: Mapping[str, Collection[object]] | None = None,
+    format: GraphFormat | None = None,
 ) -> None:
     """Write a graph in the format that the file's ending names; .gz, .bz2 or .xz may follow it.
 
@@ -50,54 +52,84 @@ def write(
         graph: Anything that ``as_graph`` takes.
         labels: A partition, written as the attribute ``cluster``.
         attributes: More node attributes, each with one value a node.
-        format: One of ``GRAPH_FORMATS``, in place of the file's ending.
+        format: The format, in place of the file's ending.
+
+    Raises:
+        InputError: The path cannot be written, or the format cannot hold what was given.
+        GraphspecError: Writing failed, as on a full disk. An earlier file is left unchanged.
+
+    Example:
+        >>> gs.write("pair.graphml", [[0, 1], [1, 0]], labels=["a", "b"])
+        >>> gs.read("pair.graphml").attributes["cluster"].tolist()
+        ['a', 'b']
     """
-    format = output_format(path, GRAPH_FORMATS, format)
+    chosen = output_format(path, GRAPH_FORMATS, format)
     require_edges(graph, "write")
     graph = as_graph(graph)
-    added = ({} if labels is None else {"cluster": _clusters(graph, labels)}) | dict(
-        attributes or {}
-    )
-    if format in ATTRIBUTE_FORMATS:
-        columns = _with_added(graph, _checked(added, graph.n_nodes))
-        _write_pieces(path, (xml.graphml if format == "graphml" else xml.gexf)(graph, columns))
-    elif added:
-        raise InputError(
-            path,
-            f"a {format} file of edges cannot hold clusters or attributes",
-            "write .graphml or .gexf, or a node table with write_table()",
-        )
-    elif format in _BINARY:
-        _write_pieces(path, _BINARY[format](graph))
-    else:
-        _write_pieces(path, edges.edge_list(graph, _DELIMITERS[format]))
+    added: dict[str, Any] = {} if labels is None else {"cluster": _clusters(graph, labels)}
+    if added := added | dict(attributes or {}):
+        if chosen not in ATTRIBUTE_FORMATS:
+            text = f"a {chosen} file of edges cannot hold clusters or attributes"
+            remedy = "write .graphml or .gexf, or a node table with write_table()"
+            raise InputError(os.fspath(path), text, remedy)
+        graph = replace(graph, attributes=_with_added(graph, _checked(added, graph.n_nodes)))
+    _write_pieces(path, writer_for(chosen)(graph))
 
 
-def write_table(path: FilePath, table: Any, *, format: str | None = None) -> None:
+def write_table(
+    path: FilePath,
+    table: pandas.DataFrame | Mapping[str, Collection[object]],
+    *,
+    format: TableFormat | None = None,
+) -> None:
     """Write a DataFrame, or a mapping from names to columns, as CSV, TSV, Parquet or JSON.
 
     None, NaN and masked values are empty cells. A DataFrame's index is written if it is named.
+
+    Raises:
+        InputError: The path cannot be written, or the columns are missing or differ in length.
+        GraphspecError: Writing failed. An earlier file is left unchanged.
+
+    Example:
+        >>> gs.write_table("ages.csv", {"node": ["Ann", "Bob"], "age": [31, None]})
     """
-    format = output_format(path, TABLE_FORMATS, format)
-    if hasattr(table, "reset_index") and any(table.index.names):
+    chosen = output_format(path, TABLE_FORMATS, format)
+    if hasattr(table, "reset_index") and hasattr(table, "index") and any(table.index.names):
         table = table.reset_index()
     columns = _checked(table, None)
     if not columns:
         raise InputError("table", "it has no columns", "give at least one")
-    if format in _DELIMITERS:
-        _write_pieces(path, tables.delimited_table(columns, _DELIMITERS[format]))
+    if chosen == "parquet":
+        from graphspec.io.tables.parquet import parquet_table
+
+        _write_pieces(path, parquet_table(columns))
+    elif chosen == "json":
+        _write_pieces(path, json_table(columns))
     else:
-        _write_pieces(
-            path, (tables.json_table if format == "json" else tables.parquet_table)(columns)
-        )
+        _write_pieces(path, delimited_table(columns, "," if chosen == "csv" else "\t"))
 
 
 def write_spectrum(
-    path: FilePath, result: Any, graph: Any = None, *, format: str | None = None
+    path: FilePath,
+    result: Spectrum | Embedding,
+    graph: GraphLike | None = None,
+    *,
+    format: TableFormat | None = None,
 ) -> None:
-    """Write a Spectrum's eigenvalues, or with its graph its vectors, or an Embedding's points."""
+    """Write a Spectrum's eigenvalues, or with its graph its vectors, or an Embedding's points.
+
+    Raises:
+        InputError: The path cannot be written, or the graph is not the one of the vectors.
+        GraphspecError: Writing failed. An earlier file is left unchanged.
+
+    Example:
+        >>> karate = gs.load_dataset("karate")
+        >>> gs.write_spectrum("eigenvalues.csv", gs.spectrum(karate))
+        >>> gs.write_spectrum("eigenvectors.csv", gs.spectrum(karate), karate)
+    """
     if hasattr(result, "coordinates"):
-        names, vectors, prefix = result.graph.names, result.coordinates, "x"
+        embedding = cast("Embedding", result)
+        names, vectors, prefix = embedding.graph.names, embedding.coordinates, "x"
     elif graph is not None:
         names, vectors, prefix = as_graph(graph).names, result.vectors, "v"
     else:
@@ -118,7 +150,9 @@ def output_format(path: FilePath, formats: Collection[str], format: str | None =
     ending = "csv" if path == "-" else plain_suffix(path).removeprefix(".")
     if ending not in formats:
         known = ", ".join(f".{name}" for name in formats)
-        raise InputError(path, "the ending names no format that fits", f"use one of {known}")
+        raise InputError(
+            os.fspath(path), "the ending names no format that fits", f"use one of {known}"
+        )
     return ending
 
 
@@ -150,7 +184,7 @@ def _with_added(graph: Graph, added: dict[str, Any]) -> dict[str, Any]:
     return columns
 
 
-def _clusters(graph: Graph, labels: Any) -> list[Any]:
+def _clusters(graph: Graph, labels: PartitionLike) -> list[Any]:
     """The caller's own name for each node's cluster, or None."""
     from graphspec.graph.partition import as_partition
 

@@ -1,4 +1,4 @@
-"""Cells as numbers, with a decimal point or a decimal comma."""
+"""What the names and the first cells of a table's columns say about them."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,10 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.io.headers import is_missing, is_number
 from graphspec.runtime.arrays import Floats, attribute_array, object_array
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Note, Option, Phrase
 from graphspec.runtime.threads import parallel_map
+
+_NUMBER = re.compile(r"[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_NO_VALUE = frozenset(["", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "inf", "-inf"])
 
 _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
@@ -22,8 +25,24 @@ _CODE = re.compile(r"[+-]?0\d+|\d{16,}")
 _WHOLE = re.compile(r"-?\d+")
 
 
+def is_number(cell: str) -> bool:
+    """Whether a cell is written as a number, with a decimal point or comma."""
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def is_missing(cell: str) -> bool:
+    """Whether a cell is one of the usual ways to say that a number is not there."""
+    return cell.lower() in _NO_VALUE
+
+
+def is_numeric(cells: Sequence[str]) -> bool:
+    """Whether most of a column's values are numbers: a stray word must not hide a column."""
+    present = [cell for cell in cells if not is_missing(cell)]
+    return 2 * sum(map(is_number, present)) > len(present)
+
+
 def parse_numbers(
-    column: Any, locate: Callable[[int], str], remedy: str, decimal: str | None = None
+    column: Any, locate: Callable[[int], str], remedy: Phrase, decimal: str | None = None
 ) -> Floats:
     """A column as float64, with NaN for missing values. Any other text is an error."""
     if decimal != "," and (values := plain_numbers(column)) is not None:
@@ -77,17 +96,18 @@ def find_decimal_mark(cells: Sequence[str], locate: Callable[[int], str]) -> str
         raise InputError(
             locate(row),
             f"the comma in {cells[row]} could mark decimals or thousands",
-            "name the decimal mark with --decimal , or --decimal .",
+            ("name the decimal mark with ", Option("decimal", ","), " or ", Option("decimal", ".")),
         )
     return mark or "."
 
 
-def thousands_notes(cells: Sequence[str]) -> list[str]:
+def thousands_notes(cells: Sequence[str]) -> list[Note]:
     """For a table from a locale of decimal commas, a note if ``1.250`` may mean 1250."""
     doubtful = next((cell for cell in cells if _GROUPED[","].fullmatch(cell)), None)
     if doubtful is None or proven_decimal_mark(cells):
         return []
-    return [f"Took the point in {doubtful} for a decimal mark; --decimal , makes it thousands."]
+    remedy = (Option("decimal", ","), " makes it thousands")
+    return [Note(f"Took the point in {doubtful} for a decimal mark", remedy)]
 
 
 def is_code(cell: str) -> bool:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TypeAlias
 
-from graphspec.io.escaping import unguard_formula
-from graphspec.io.headers import is_number
+from graphspec.io.tables.numbers import is_number
+from graphspec.runtime.messages import Phrase
 
 Row: TypeAlias = list[str]
 
@@ -24,13 +24,16 @@ MAX_QUOTED = 100_000
 # A spreadsheet's #N/A or #DIV/0! is a value.
 _MARKED = re.compile(r"[ \t\xa0]*(?!#(?:N/A|[A-Z/0]{3,6}[!?]))[#%]")
 _PLAIN_COMMENT = re.compile(r"[#%]+(?:\s|$)|[#%][#%=*-]{2}")
+# Leading apostrophes are looked past, so that a name which looks guarded is guarded in turn.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+_HARMLESS = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|@\w+", re.ASCII)
 
 
 class BrokenRow(Exception):
     """A row that cannot be split. Whoever knows the file's name turns this into an InputError."""
 
-    def __init__(self, line: int, problem: str) -> None:
-        self.line, self.problem = line, problem
+    def __init__(self, line: int, problem: str, remedy: Phrase) -> None:
+        self.line, self.problem, self.remedy = line, problem, remedy
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,11 @@ class Dialect:
     numbered: bool = False
     dictionaries: bool = False
     header_line: str | None = None
+
+
+def as_cell(value: object) -> str:
+    """A typed table's value as a cell of text."""
+    return "" if value is None else str(value)
 
 
 def is_marked(text: str) -> bool:
@@ -85,7 +93,9 @@ def split_rows(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, li
             while '"' in line and _ends_in_quotes(line, delimiter):
                 _, more = next(numbered_lines, (0, None))
                 if more is None or len(whole) > MAX_QUOTED:
-                    raise BrokenRow(number, "a quotation mark is never closed; close or remove it")
+                    raise BrokenRow(
+                        number, "a quotation mark is never closed", "close or remove it"
+                    )
                 whole += more
                 if '"' in more:
                     line = whole.rstrip("\r\n")
@@ -135,3 +145,17 @@ def _open_quote_pattern(delimiter: str) -> re.Pattern[str]:
     """Whole cells, then one whose opening quotation mark has no partner."""
     opened = r' *+"(?:[^"]++|"")*+'
     return re.compile(rf"[ ]*+(?:(?!{opened}\Z){_cell_pattern(delimiter).pattern})*+{opened}")
+
+
+def guard_formula(cell: str) -> str:
+    """Put an apostrophe before a cell that a spreadsheet would run."""
+    return "'" + cell if _is_formula(cell) else cell
+
+
+def unguard_formula(cell: str) -> str:
+    """Undo ``guard_formula``."""
+    return cell[1:] if cell.startswith("'") and _is_formula(cell[1:]) else cell
+
+
+def _is_formula(cell: str) -> bool:
+    return bool(_FORMULA.match(cell)) and not _HARMLESS.fullmatch(cell)
