@@ -14,10 +14,10 @@ from benchmarks.harness import isolated, markdown_table
 from benchmarks.inputs import corpus
 from benchmarks.quality import read_rows, score_table, summary_rows
 from graphspec.clustering.methods.textbook import Method
-from graphspec.points import adaptive
 from graphspec.points import gaps as cloud_gaps
 from graphspec.points import method as cloud
 from graphspec.points import method as cloud_clusterer
+from graphspec.points.similarity import adaptive
 
 PEERS = {
     "sklearn_knn": "scikit-learn",

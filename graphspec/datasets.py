@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from graphspec.graph.graph import Graph
 from graphspec.io.read import read
-from graphspec.points.read import read_points
+from graphspec.points.tables.read import read_points
 from graphspec.runtime.errors import check_choice
 
 if TYPE_CHECKING:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from graphspec.analysis.stability import Stability
-    from graphspec.points.table import PointTable
+    from graphspec.points.tables.table import PointTable
 
 # A masked cell is an empty one.
 Columns: TypeAlias = dict[str, np.ndarray]

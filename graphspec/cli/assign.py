@@ -12,7 +12,7 @@ from graphspec.cli.options import command, output_option
 from graphspec.cli.outputs import Outputs
 from graphspec.cli.run import Run
 from graphspec.cli.signals import stopping_at_once
-from graphspec.points.model import Assignment, load_model
+from graphspec.points.models.model import Assignment, load_model
 from graphspec.report.records import rows
 from graphspec.report.text import columns_table
 from graphspec.report.text_layout import fields, listed, sections

@@ -11,8 +11,8 @@ from graphspec.cli.options import bundle, choice, command, output_option
 from graphspec.cli.outputs import Outputs, file_option, plots_option
 from graphspec.cli.run import Run
 from graphspec.cli.signals import stopping_at_once
-from graphspec.points import density
-from graphspec.points.model_file import METRICS
+from graphspec.points.dbscan import density
+from graphspec.points.distances import COORDINATE_METRICS
 from graphspec.report.text_layout import fields, listed, number
 
 PLOTS = ("k-distance", "network")
@@ -31,7 +31,7 @@ DENSITY = bundle(
             "metavar": "N",
             "help": "A core has this many points within the radius, itself included; 5 by default.",
         },
-        "--metric metric": choice(METRICS, "The distance"),
+        "--metric metric": choice(COORDINATE_METRICS, "The distance"),
         "--minkowski-p p": {"type": float, "metavar": "P", "help": "Minkowski's power."},
         "--merge-below merge_below": {
             "type": int,
@@ -39,7 +39,9 @@ DENSITY = bundle(
             "help": "Merge each cluster of under N points into the nearest large one.",
         },
         "--merge-noise merge_noise": {"is_flag": True, "help": "Merge each noise point likewise."},
-        "--merge-metric merge_metric": choice(METRICS, "The distance for merging, if another"),
+        "--merge-metric merge_metric": choice(
+            COORDINATE_METRICS, "The distance for merging, if another"
+        ),
         "--cuts cuts": {
             "is_flag": True,
             "help": "Add RatioCut and NCut on the default similarity graph.",

@@ -68,7 +68,7 @@ class Source:
 
     @cached_property
     def _frame(self) -> pd.DataFrame:
-        from graphspec.points.read import read_points
+        from graphspec.points.tables.read import read_points
 
         return read_points(self.path, **self.text_options)
 
@@ -91,7 +91,7 @@ class Source:
 
     def _similarity_graph(self, seed: int) -> Graph:
         from graphspec.io.nodes import join_nodes
-        from graphspec.points.similarity import similarity_graph
+        from graphspec.points.similarity.build import similarity_graph
 
         options = self.column_options | self.similarity_options
         graph = similarity_graph(self.points(), seed=seed, **options)

@@ -17,9 +17,11 @@ def add_model(outputs: Outputs, path: str | None) -> None:
         raise InputError("--save", "only a model of points can place new ones", "add --points")
     if "largest_component" in source.node_options:
         raise InputError("--save", "a model keeps every point", "leave out --largest-component")
-    from graphspec.points.model import fit_model, metric_of
+    from graphspec.points.distances import metric_of
+    from graphspec.points.models.model import fit_model
 
-    options = metric_of(source.similarity_options) | source.column_options
+    metric = metric_of(source.similarity_options)
+    options: dict[str, Any] = {"metric": metric.name, "p": metric.p} | source.column_options
 
     def save(path: str, result: Any) -> None:
         fit_model(source.points(), result.labels, **options).save(path)

@@ -49,11 +49,8 @@ def check_distinct(points: Floats, k: int) -> None:
         return
     count = find_copies(points).count
     if k > count:
-        raise InputError(
-            Option("k"),
-            f"{k} is more than the {count} distinct points",
-            f"choose k of at most {count}",
-        )
+        text = f"{k} is more than the {count} distinct points"
+        raise InputError(Option("k"), text, f"choose k of at most {count}")
 
 
 def unite_copies(points: Floats, labels: Ints) -> Ints:

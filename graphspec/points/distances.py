@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -11,38 +13,46 @@ from graphspec.runtime.arrays import Floats
 from graphspec.runtime.errors import InputError, check_choice
 from graphspec.runtime.messages import Option
 
-METRICS = ("euclidean", "manhattan", "minkowski", "cosine", "precomputed")
+CoordinateMetricName: TypeAlias = Literal["euclidean", "manhattan", "minkowski", "cosine"]
+MetricName: TypeAlias = Literal[CoordinateMetricName, "precomputed"]
+COORDINATE_METRICS = get_args(CoordinateMetricName)
 # Rounding in a caller's distance matrix, relative to its largest entry.
 SYMMETRY_TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True)
 class Metric:
-    """A distance, measured between prepared points as a Minkowski ``power`` distance.
+    """A checked distance, measured between prepared points as a Minkowski ``power`` distance.
 
     Cosine distance is half the squared Euclidean distance of unit vectors. Otherwise the points
     are divided by ``unit``, a power of two: that is exact, and keeps powers of distances finite.
     """
 
-    name: str
-    power: float
-    unit: float
+    name: MetricName = "euclidean"
+    p: float = 2.0
+    unit: float = 1.0
 
-    @classmethod
-    def fit(cls, points: Floats, name: str = "euclidean", p: float = 2.0) -> Metric:
-        """The metric ``name``, in a unit that suits ``points``."""
-        check_choice("metric", name, METRICS)
-        if name == "minkowski" and not p >= 1:
-            raise InputError(Option("p"), f"{p} gives no distance", "choose p of at least 1")
-        if name != "minkowski" and p != 2 and (name, p) != ("manhattan", 1):
-            raise InputError(
-                Option("p"), f"{name} distance has no power to set", "pass metric='minkowski'"
-            )
-        power = {"manhattan": 1.0, "minkowski": float(p)}.get(name, 2.0)
-        if name in ("cosine", "precomputed"):
-            return cls(name, power, 1.0)
+    def __post_init__(self) -> None:
+        check_choice("metric", self.name, get_args(MetricName))
+        if self.name == "minkowski" and not self.p >= 1:
+            raise InputError(Option("p"), f"{self.p} gives no distance", "choose at least 1")
+        if self.p not in (2, self.power) and self.name != "minkowski":
+            remedy = ("pass ", Option("metric", "minkowski"))
+            raise InputError(Option("p"), f"{self.name} distance has no power to set", remedy)
+
+    def suited_to(self, points: Floats) -> Metric:
+        """The same distance, in a unit near the largest coordinate."""
+        if self.name in ("cosine", "precomputed"):
+            return self
         extent = max(points.max(), -points.min())
-        return cls(name, power, math.ldexp(0.5, math.frexp(extent)[1]))
+        return replace(self, unit=math.ldexp(0.5, math.frexp(extent)[1]))
+
+    @property
+    def power(self) -> float:
+        """The power of the Minkowski distance between prepared points."""
+        return (
+            float(self.p) if self.name == "minkowski" else 1.0 if self.name == "manhattan" else 2.0
+        )
 
     @property
     def precomputed(self) -> bool:
@@ -74,14 +84,58 @@ class Metric:
         return self.to_distance(cdist(left, right, "minkowski", p=self.power))
 
 
+EUCLIDEAN = Metric()
+
+
+def coordinate_metric(name: MetricName, p: float, kind: str = "auto") -> Metric:
+    """The distance by which to compare points with those of a similarity graph of this kind."""
+    if "precomputed" in (kind, name):
+        text = "a precomputed matrix has no coordinates to compare other points with"
+        raise InputError("points", text, "pass the measurements themselves")
+    return Metric("cosine" if kind == "cosine" else name, p)
+
+
+def metric_of(options: Mapping[str, Any]) -> Metric:
+    """`coordinate_metric`, from some keywords of `similarity_graph`."""
+    name, kind = options.get("metric", EUCLIDEAN.name), options.get("kind", "auto")
+    return coordinate_metric(name, options.get("p", EUCLIDEAN.p), kind)
+
+
 def unit_rows(points: Floats) -> Floats:
     """Each point scaled to length 1."""
     extent = np.abs(points).max(axis=1, keepdims=True)
     if not extent.all():
-        raise InputError(
-            "points",
-            f"row {np.argmin(extent)} (counted from 0) is all zeros and has no direction",
-            "drop it, or use a distance other than cosine",
-        )
+        text = f"row {np.argmin(extent)} (counted from 0) is all zeros and has no direction"
+        raise InputError("points", text, "drop it, or use a distance other than cosine")
     reduced = points / extent
     return reduced / np.linalg.norm(reduced, axis=1, keepdims=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Radius:
+    """Prepared points are within eps of each other if Σ |x_i - y_i|^power <= bound.
+
+    This one formula decides wherever that is asked. No root is taken, so ties at the radius fall
+    as they do in scikit-learn's trees. The points are prepared in a unit near eps, where no power
+    of a distance that matters can underflow.
+    """
+
+    metric: Metric
+    bound: float
+
+    @classmethod
+    def of(cls, eps: float, metric: Metric) -> Radius:
+        """The radius eps under a metric."""
+        measure = metric.suited_to(np.array([eps]))
+        reach = measure.to_measured(eps)
+        return cls(measure, reach if math.isinf(measure.power) else reach**measure.power)
+
+    def sums(self, left: Floats, right: Floats) -> Floats:
+        """The left side of the inequality for each pair of prepared points, row by row."""
+        offsets = np.abs(left - right)
+        if math.isinf(self.metric.power):
+            return offsets.max(axis=1)
+        with np.errstate(over="ignore"):
+            offsets **= self.metric.power
+            # Unlike sum, cumsum adds from left to right, as the compiled loops do.
+            return offsets.cumsum(axis=1)[:, -1]

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 from scipy import sparse
@@ -16,12 +16,13 @@ from graphspec.graph.components import number_by_size
 from graphspec.graph.graph import Graph
 from graphspec.io.objects.convert import as_graph
 from graphspec.measures.cuts import cluster_cuts
+from graphspec.points.distances import EUCLIDEAN, Metric
 from graphspec.points.graph import SimilarityGraph
-from graphspec.points.model import metric_of, model_of
-from graphspec.points.neighbors import nearest_neighbors
-from graphspec.points.similarity import similarity_graph
-from graphspec.points.table import PointTable, as_points
-from graphspec.runtime.arrays import Ints
+from graphspec.points.models.model import model_of
+from graphspec.points.neighbors.search import nearest_neighbors
+from graphspec.points.similarity.build import similarity_graph
+from graphspec.points.tables.table import PointsLike, PointTable, as_points
+from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError, check_choice, check_count
 from graphspec.runtime.messages import Option
 from graphspec.runtime.threads import thread_count, using_threads
@@ -29,7 +30,7 @@ from graphspec.spectral.spectrum import spectrum
 
 try:
     from sklearn.base import BaseEstimator, ClusterMixin
-    from sklearn.metrics.pairwise import kernel_metrics, pairwise_kernels
+    from sklearn.metrics.pairwise import pairwise_kernels
     from sklearn.neighbors import NearestNeighbors
     from sklearn.utils import Tags, check_random_state
     from sklearn.utils.metaestimators import available_if
@@ -39,8 +40,14 @@ except ModuleNotFoundError as error:
         "SpectralClustering: it needs scikit-learn; pip install scikit-learn", name=error.name
     ) from None
 
-_PRECOMPUTED = ("precomputed", "precomputed_nearest_neighbors")
-_AFFINITIES = ("auto", "nearest_neighbors", *_PRECOMPUTED, *kernel_metrics())
+_Precomputed: TypeAlias = Literal["precomputed", "precomputed_nearest_neighbors"]
+_KernelName: TypeAlias = Literal[
+    "additive_chi2", "chi2", "cosine", "laplacian", "linear", "poly", "polynomial", "rbf", "sigmoid"
+]
+Affinity: TypeAlias = Literal["auto", "nearest_neighbors", _Precomputed, _KernelName]
+AssignLabels: TypeAlias = Literal["kmeans", "discretize", "cluster_qr"]
+
+_PRECOMPUTED = get_args(_Precomputed)
 _ASSIGNMENTS = {"kmeans": "kmeans", "discretize": "discretize", "cluster_qr": "qr"}
 # scikit-learn's default for n_neighbors.
 _NEIGHBORS = 10
@@ -68,27 +75,30 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
         ratio_cut_, ncut_: The partition's RatioCut and NCut.
         clustering_: The result of `graphspec.cluster`, with the ranking of k and the notes.
         model_: What `predict` uses, which can be saved. Not for a precomputed affinity.
+
+    >>> gs.SpectralClustering(2, n_neighbors=1).fit_predict([[0], [1], [2], [20], [21]]).tolist()
+    [0, 0, 0, 1, 1]
     """
 
     def __init__(
         self,
-        n_clusters: int | str = "auto",
+        n_clusters: int | Literal["auto"] = "auto",
         *,
-        eigen_solver: str | None = None,
+        eigen_solver: Literal["arpack", "lobpcg", "amg"] | None = None,
         n_components: int | None = None,
         random_state: int | np.random.RandomState | None = None,
         n_init: int = 10,
         gamma: float | None = None,
-        affinity: str | Callable[..., float] = "auto",
+        affinity: Affinity | Callable[..., float] = "auto",
         n_neighbors: int | None = None,
-        eigen_tol: float | str = "auto",
-        assign_labels: str = "kmeans",
+        eigen_tol: float | Literal["auto"] = "auto",
+        assign_labels: AssignLabels = "kmeans",
         degree: float = 3,
         coef0: float = 1,
         kernel_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         verbose: bool = False,
-        method: str = "auto",
+        method: Literal["auto", "ncut", "ratiocut", "njw"] = "auto",
         standardize: bool | None = None,
     ) -> None:
         self.n_clusters = n_clusters
@@ -115,14 +125,18 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.affinity in _PRECOMPUTED
         return tags
 
-    def fit(self, X: Any, y: None = None) -> Self:
-        """Cluster the rows of X, or with a precomputed affinity the nodes of its graph."""
-        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
-        self._check_parameters(X.shape[0])
-        table = None if self.affinity in _PRECOMPUTED else self._table(X)
+    def fit(self, X: PointsLike, y: None = None) -> Self:
+        """Cluster the rows of X, or with a precomputed affinity the nodes of its graph.
+
+        Raises:
+            ValueError: X is not a table of finite numbers, or a parameter does not suit it.
+        """
+        rows = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
+        self._check_parameters(rows.shape[0])
+        table = None if self.affinity in _PRECOMPUTED else self._table(rows)
         seed, assign = self._seed(), _ASSIGNMENTS[self.assign_labels]
         with using_threads(self._threads()):
-            graph = self._given_graph(X) if table is None else self._built_graph(table, seed)
+            graph = self._given_graph(rows) if table is None else self._built_graph(table, seed)
             result = cluster(
                 graph,
                 self.n_clusters,
@@ -139,20 +153,21 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
         self.affinity_matrix_ = graph.adjacency
         self.ratio_cut_, self.ncut_ = cuts.ratio_cut, cuts.ncut
         if table is not None:
-            self.model_ = model_of(table, labels, **metric_of({"kind": self.affinity}))
+            metric = Metric("cosine") if self.affinity == "cosine" else EUCLIDEAN
+            self.model_ = model_of(table, labels, metric)
         if self.verbose:
             print(*result.notes, sep="\n", file=sys.stderr)
         return self
 
     @property
-    def eigenvalues_(self) -> Any:
+    def eigenvalues_(self) -> Floats:
         """The n_clusters_ + 1 smallest eigenvalues of the symmetric Laplacian, solved on access."""
         check_is_fitted(self)
         graph, seed = self.clustering_.graph, self.clustering_.options["seed"]
         return spectrum(graph, self.n_clusters_ + 1, seed=seed, threads=self._threads()).values
 
     @available_if(lambda self: self.affinity not in _PRECOMPUTED)
-    def predict(self, X: Any) -> Ints:
+    def predict(self, X: PointsLike) -> Ints:
         """The cluster of the training samples around each row; -1 for a row far from them all."""
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
@@ -160,14 +175,11 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
 
     def _check_parameters(self, n_samples: int) -> None:
         if not callable(self.affinity):
-            check_choice("affinity", self.affinity, _AFFINITIES)
+            check_choice("affinity", self.affinity, get_args(Affinity))
         check_choice("assign_labels", self.assign_labels, _ASSIGNMENTS)
         if self.n_clusters != "auto" and check_count("n_clusters", self.n_clusters) > n_samples:
-            raise InputError(
-                Option("n_clusters"),
-                f"{self.n_clusters} is more than n_samples = {n_samples}",
-                "choose fewer",
-            )
+            text = f"{self.n_clusters} is more than n_samples = {n_samples}"
+            raise InputError(Option("n_clusters"), text, "choose fewer")
         for name in ("n_components", "n_neighbors"):
             if getattr(self, name) is not None:
                 check_count(name, getattr(self, name))
@@ -183,7 +195,7 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
             return max(thread_count() + 1 + self.n_jobs, 1)
         return self.n_jobs
 
-    def _table(self, X: Any) -> PointTable:
+    def _table(self, X: PointsLike) -> PointTable:
         adaptive = self.affinity == "auto" and self.gamma is None
         return as_points(X, standardize=self.standardize if adaptive else bool(self.standardize))
 
@@ -195,7 +207,8 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
         if self.affinity == "nearest_neighbors":
             # scikit-learn counts a sample among its own neighbours.
             others = max((self.n_neighbors or _NEIGHBORS) - 1, 1)
-            return _neighbor_graph(nearest_neighbors(table.features, others).indices, table)
+            found = nearest_neighbors(table.features, others, search="auto")
+            return _neighbor_graph(found.indices, table)
         parameters = dict(self.kernel_params or {})
         if not callable(self.affinity):
             gamma = 1.0 if self.gamma is None else self.gamma
@@ -219,7 +232,7 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
             raise InputError(
                 Option("n_components"),
                 f"{self.assign_labels!r} takes one eigenvector a cluster",
-                "leave n_components out, or use assign_labels='kmeans'",
+                ("leave it out, or use ", Option("assign_labels", "kmeans")),
             )
         rows = embed(graph, count, method=self.method, keep_small=True, seed=seed).coordinates
         labels = assign_rows(rows, result.k, seed=seed)

@@ -1,8 +1,10 @@
 """From points to labels in one call; very large clouds through a few points that stand in."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from difflib import get_close_matches
+from inspect import signature
+from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 
@@ -10,18 +12,54 @@ from graphspec.clustering.cluster import Clustering, cluster
 from graphspec.clustering.settings import Options
 from graphspec.graph.components import number_by_size
 from graphspec.points.copies import find_copies
-from graphspec.points.distances import unit_rows
-from graphspec.points.model import Model, metric_of, model_of
-from graphspec.points.neighbors import nearest_neighbors
-from graphspec.points.similarity import similarity_graph
-from graphspec.points.table import PointTable, as_points
+from graphspec.points.distances import (
+    CoordinateMetricName,
+    Metric,
+    MetricName,
+    metric_of,
+    unit_rows,
+)
+from graphspec.points.models.model import Model, model_of
+from graphspec.points.neighbors.search import Search, nearest_neighbors
+from graphspec.points.similarity.build import similarity_graph
+from graphspec.points.similarity.recipe import EdgeWeights, GraphKind, Kernel
+from graphspec.points.tables.table import ColumnNames, PointsLike, PointTable, as_points
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import InputError, check_count
-from graphspec.runtime.messages import Option
+from graphspec.runtime.messages import Note, Option
 from graphspec.runtime.progress import stage
 from graphspec.runtime.seeding import generator
 from graphspec.runtime.threads import using_threads
+
+# k-means sees this many points a landmark; more only polish centres that need no precision.
+POINTS_PER_LANDMARK = 30
+# After this many of Lloyd's steps the landmarks are evenly spaced, which is all that counts.
+LLOYD_STEPS = 8
+
+
+class PointOptions(TypedDict, total=False):
+    """The keywords that `cluster_points` passes on to `similarity_graph` and to `cluster`."""
+
+    kind: GraphKind
+    n_neighbors: int | None
+    weights: EdgeWeights | None
+    epsilon: float | None
+    threshold: float | None
+    sigma: float | None
+    gamma: float | None
+    kernel: Kernel | None
+    metric: CoordinateMetricName
+    p: float
+    search: Search
+    method: str
+    operator: str | None
+    assign: Any
+    refine: bool
+    rule: str
+    max_k: int | None
+    keep_small: bool
+    solver: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +80,9 @@ class PointClustering(Displayable):
     table: PointTable = field(repr=False)
     representative: Ints = field(repr=False)
     clustering: Clustering
-    metric: str
+    metric: MetricName
     p: float
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     @property
     def k(self) -> int:
@@ -68,21 +106,21 @@ class PointClustering(Displayable):
 
     def to_model(self) -> Model:
         """The model that assigns new points to these clusters."""
-        return model_of(self.table, self.labels, metric=self.metric, p=self.p)
+        return model_of(self.table, self.labels, Metric(self.metric, self.p))
 
 
 def cluster_points(
-    points: Any,
-    k: int | str = "auto",
+    points: PointsLike,
+    k: int | Literal["auto"] = "auto",
     *,
     landmarks: int | None = None,
     subsample: int | None = None,
-    columns: Sequence[Hashable] | str | None = None,
+    columns: ColumnNames | None = None,
     id_column: Hashable | None = None,
     standardize: bool | None = None,
     seed: int = 0,
     threads: int | None = None,
-    **options: Any,
+    **keywords: Unpack[PointOptions],
 ) -> PointClustering:
     """Build the similarity graph of some points and cluster it.
 
@@ -91,53 +129,58 @@ def cluster_points(
         k: The number of clusters, or "auto".
         landmarks: Cluster this many k-means centroids; each point follows the nearest one.
         subsample: Cluster this many points drawn at random; the others follow the nearest one.
-        options: Any other options of `similarity_graph` and of `cluster`.
+        keywords: The options of `similarity_graph`, and those that choose `cluster`'s method.
+
+    Returns:
+        A label for every point, and the clustering of the graph behind them.
+
+    Raises:
+        InputError: As `similarity_graph` and `cluster` do, or there are fewer landmarks than k.
+        TypeError: A keyword is not known.
+
+    >>> gs.cluster_points([0, 1, 2, 20, 21], 2, n_neighbors=1).labels.tolist()
+    [0, 0, 0, 1, 1]
     """
+    options = _known(keywords)
     _check_sizes(k, landmarks=landmarks, subsample=subsample)
     rng = generator(seed)
     for_cluster = {
         one.name: options.pop(one.name) for one in fields(Options) if one.name in options
     }
-    distance = metric_of(options)
-    table = as_points(
-        points,
-        columns=columns,
-        id_column=id_column,
-        standardize=standardize,
-        metric=distance["metric"],
-    )
+    metric = metric_of(options)
+    table = as_points(points, metric, columns=columns, id_column=id_column, standardize=standardize)
     chosen, features, n = table, table.features, len(table.features)
     representative: Ints = np.arange(n)
-    notes = []
+    notes: tuple[Note, ...] = ()
     with using_threads(threads):
         if (landmarks or subsample or n) < n:
             if landmarks:
-                stand_ins = place_landmarks(features, landmarks, rng, **distance)
+                stand_ins = place_landmarks(features, landmarks, rng, metric)
             else:
                 stand_ins = features[draw_subsample(features, subsample or n, rng)]
-            chosen, representative = _represent(table, stand_ins, distance)
-            notes.append(
-                f"Clustered {len(chosen.names):,} {'landmarks' if landmarks else 'sampled points'} "
-                f"in place of the {n:,} points, which follow the nearest one. "
-                "The cuts are those of the smaller graph."
-            )
+            chosen, representative = _represent(table, stand_ins, metric)
+            what = f"{len(chosen.names):,} {'landmarks' if landmarks else 'sampled points'}"
+            text = f"Clustered {what} in place of the {n:,} points, which follow the nearest one"
+            notes = (Note(f"{text}. The cuts are those of the smaller graph"),)
         graph = similarity_graph(chosen, seed=seed, **options)
         clustering = cluster(graph, k, seed=seed, **for_cluster)
-    return PointClustering(
-        labels=number_by_size(clustering.labels[representative]),
-        table=table,
-        representative=representative,
-        clustering=clustering,
-        notes=(*clustering.notes, *notes),
-        **distance,
-    )
+    labels, notes = number_by_size(clustering.labels[representative]), (*clustering.notes, *notes)
+    return PointClustering(labels, table, representative, clustering, metric.name, metric.p, notes)
 
 
-def _represent(
-    table: PointTable, stand_ins: Floats, distance: dict[str, Any]
-) -> tuple[PointTable, Ints]:
+def _known(keywords: Mapping[str, object]) -> dict[str, Any]:
+    """Refuse a keyword as Python would if all were named, and suggest the nearest."""
+    known = {*PointOptions.__annotations__, *signature(cluster_points).parameters}
+    for name in keywords:
+        if name not in PointOptions.__annotations__:
+            hint = "".join(f"; did you mean {one!r}?" for one in get_close_matches(name, known, 1))
+            raise TypeError(f"cluster_points() got an unexpected keyword argument {name!r}{hint}")
+    return dict(keywords)
+
+
+def _represent(table: PointTable, stand_ins: Floats, metric: Metric) -> tuple[PointTable, Ints]:
     """The table of the stand-ins that some point is nearest to, and each point's row in it."""
-    nearest = nearest_rows(stand_ins, table.features, **distance)
+    nearest = nearest_rows(stand_ins, table.features, metric)
     used = np.bincount(nearest, minlength=len(stand_ins)) > 0
     smaller = replace(table, features=stand_ins[used], names=np.arange(used.sum()), attributes={})
     return smaller, (np.cumsum(used) - 1)[nearest]
@@ -146,17 +189,10 @@ def _represent(
 def _check_sizes(k: int | str, **sizes: int | None) -> None:
     given = {name: size for name, size in sizes.items() if size is not None}
     if len(given) > 1:
-        raise InputError(
-            Option("landmarks"), "they cannot be combined with a subsample", "give one of them"
-        )
+        text = ("they cannot be combined with ", Option("subsample"))
+        raise InputError(Option("landmarks"), text, "give one of them")
     for name, size in given.items():
         check_count(name, size, minimum=1 if isinstance(k, str) else check_count("k", k))
-
-
-# k-means sees this many points a landmark; more only polish centres that need no precision.
-POINTS_PER_LANDMARK = 30
-# After this many of Lloyd's steps the landmarks are evenly spaced, which is all that counts.
-LLOYD_STEPS = 8
 
 
 def draw_subsample(points: Floats, size: int, rng: np.random.Generator) -> Ints:
@@ -165,22 +201,20 @@ def draw_subsample(points: Floats, size: int, rng: np.random.Generator) -> Ints:
     return np.sort(rng.choice(distinct, min(size, len(distinct)), replace=False))
 
 
-def place_landmarks(
-    points: Floats, count: int, rng: np.random.Generator, *, metric: str, p: float
-) -> Floats:
+def place_landmarks(points: Floats, count: int, rng: np.random.Generator, metric: Metric) -> Floats:
     """The centroids of k-means with up to `count` clusters.
 
-    `partition.kmeans` seeks the best few centres by comparing each row with all of them. With
-    thousands of centres, a random start and the neighbour search are enough, and far faster.
+    The k-means that assigns clusters seeks the best few centres, and compares each row with all.
+    With thousands of centres, a random start and the neighbour search do as well, far faster.
     """
-    if metric == "cosine":
+    if metric.name == "cosine":
         points = unit_rows(points)
     starts = draw_subsample(points, count, rng)
     extra = rng.choice(len(points), min(POINTS_PER_LANDMARK * count, len(points)), replace=False)
     sample, centers = points[np.union1d(starts, extra)], points[starts]
     with stage("Placing the landmarks", LLOYD_STEPS) as advance:
         for _ in range(LLOYD_STEPS):
-            owners = nearest_rows(centers, sample, metric=metric, p=p)
+            owners = nearest_rows(centers, sample, metric)
             sizes = np.bincount(owners)
             sums = np.column_stack([np.bincount(owners, column) for column in sample.T])
             centers = sums[sizes > 0] / sizes[sizes > 0, None]
@@ -188,7 +222,6 @@ def place_landmarks(
     return centers
 
 
-def nearest_rows(points: Floats, queries: Floats, *, metric: str, p: float) -> Ints:
+def nearest_rows(points: Floats, queries: Floats, metric: Metric) -> Ints:
     """The row of the point that is nearest to each query."""
-    found = nearest_neighbors(points, 1, queries=queries, metric=metric, p=p, search="exact")
-    return found.indices[:, 0]
+    return nearest_neighbors(points, 1, metric, queries=queries).indices[:, 0]

@@ -2,17 +2,20 @@
 
 import numpy as np
 
-from graphspec.points.neighbors import nearest_neighbors
+from graphspec.points.distances import EUCLIDEAN, Metric
+from graphspec.points.neighbors.search import nearest_neighbors
 from graphspec.runtime.arrays import Bools, Floats, Ints
 
 # The points that stand for all groups together; each group has at least one among them.
 _SAMPLE = 3000
 
 
-def absorb_groups(points: Floats, labels: Ints, absorbed: Bools) -> Ints:
+def absorb_groups(
+    points: Floats, labels: Ints, absorbed: Bools, metric: Metric = EUCLIDEAN
+) -> Ints:
     """Give each group marked in ``absorbed`` to the unmarked group that comes nearest to it."""
     moving = absorbed[labels]
-    found = nearest_neighbors(points[~moving], 1, queries=points[moving], search="exact")
+    found = nearest_neighbors(points[~moving], 1, metric, queries=points[moving])
     order = np.argsort(found.distances[:, 0], kind="stable")
     groups, closest = np.unique(labels[moving][order], return_index=True)
     target = np.arange(len(absorbed))

@@ -13,12 +13,12 @@ from graphspec.clustering.methods.textbook import NgJordanWeiss, Part
 from graphspec.graph.components import number_by_size
 from graphspec.graph.graph import Graph
 from graphspec.linalg.problem import Eigenpairs
-from graphspec.points.adaptive import NEIGHBORS
 from graphspec.points.contraction import LARGE_CLOUD, cloud_eigenpairs
 from graphspec.points.copies import find_copies
 from graphspec.points.gaps import ROOT, is_gap, may_be_convex, rank_roots
 from graphspec.points.graph import SimilarityGraph
 from graphspec.points.linkage import absorb_groups, link_groups
+from graphspec.points.similarity.adaptive import NEIGHBORS
 from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.messages import counted
 

@@ -16,7 +16,7 @@ from graphspec.clustering.cluster import Clustering
 from graphspec.clustering.embedding import Embedding
 from graphspec.graph.graph import Graph
 from graphspec.measures.score import Score
-from graphspec.points.density import DensityClustering
+from graphspec.points.dbscan.density import DensityClustering
 from graphspec.points.landmarks import PointClustering
 from graphspec.report.html.render import render
 from graphspec.report.html.tables import TITLES, as_table, candidate_columns, enrichment_columns

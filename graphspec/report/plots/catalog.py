@@ -19,7 +19,7 @@ from graphspec.graph.components import Components
 from graphspec.io.objects.convert import as_graph
 from graphspec.measures.components import components
 from graphspec.measures.score import Score
-from graphspec.points.density import DensityClustering
+from graphspec.points.dbscan.density import DensityClustering
 from graphspec.points.landmarks import PointClustering
 from graphspec.report.plots import style
 from graphspec.report.plots.adjacency import plot_adjacency

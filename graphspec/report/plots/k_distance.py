@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from graphspec.report.plots import style
 
 if TYPE_CHECKING:
-    from graphspec.points.density import DensityClustering
+    from graphspec.points.dbscan.density import DensityClustering
 
 VERTICES = 2_000  # the curve only rises, so this many trace it to the width of its line
 OUTLIER_FACTOR = 10  # distances this far above the radius would flatten the knee

@@ -13,7 +13,7 @@ from matplotlib.colors import to_rgba
 from graphspec.graph.graph import Graph
 from graphspec.graph.partition import as_partition
 from graphspec.io.objects.convert import as_graph, require_edges
-from graphspec.points.table import PointTable
+from graphspec.points.tables.table import PointTable
 from graphspec.report.plots import style
 from graphspec.report.plots.cluster_map import plot_cluster_map
 from graphspec.report.plots.layout import STRESS_UP_TO, network_layout

@@ -1,0 +1,1 @@
+"""Saved models, which assign new points to clusters."""

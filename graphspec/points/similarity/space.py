@@ -1,0 +1,143 @@
+"""Points together with their distance: all that a similarity graph needs to know of them."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from graphspec.points.copies import Copies, find_copies
+from graphspec.points.distances import Metric
+from graphspec.points.neighbors.search import TREE_DIMENSIONS, Neighbors, Search, nearest_neighbors
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.limits import require_memory
+from graphspec.runtime.messages import Note, Option
+from graphspec.runtime.threads import parallel_map, row_chunks
+
+# Zelnik-Manor and Perona take a point's scale from its seventh neighbour.
+SCALE_NEIGHBOR = 7
+# A pair, its distance and its weight, and then both directions of it in the matrix.
+BYTES_PER_PAIR = 80
+# Rows whose distances to all points tell how many pairs a radius will give.
+SAMPLE_ROWS = 64
+# Entries of the distance or similarity matrix that a thread holds at a time.
+CHUNK_ENTRIES = 2**20
+# The search reaches this much further, so that one formula decides on the pairs at the radius.
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """``points`` holds coordinates, or all distances if the metric is ``precomputed``.
+
+    ``notes`` collects what the searches have to say.
+    """
+
+    points: Floats
+    metric: Metric
+    search: Search = "auto"
+    seed: int = 0
+    notes: list[Note] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @cached_property
+    def prepared(self) -> Floats:
+        """The points between which the metric measures."""
+        return self.metric.prepare(self.points)
+
+    @cached_property
+    def copies(self) -> Copies:
+        """The groups of points that the metric cannot tell apart."""
+        return find_copies(self.prepared)
+
+    @property
+    def distinct(self) -> Space:
+        """The same space with one point of each such group."""
+        if not self.copies.any:
+            return self
+        rows = self.copies.first
+        points = self.points[np.ix_(rows, rows) if self.metric.precomputed else rows]
+        return replace(self, points=points)
+
+    def neighbors(self, k: int) -> Neighbors:
+        """The k nearest other points of each point."""
+        found = nearest_neighbors(self.points, k, self.metric, search=self.search, seed=self.seed)
+        self.notes.extend(found.notes)
+        return found
+
+    def distances(self, rows: slice | Ints) -> Floats:
+        """The distances from some points to all."""
+        if self.metric.precomputed:
+            return self.points[rows]
+        return self.metric.between(self.prepared[rows], self.prepared)
+
+
+def local_scales(space: Space, rank: int = SCALE_NEIGHBOR) -> Floats:
+    """Each point's distance to its ``rank``-th neighbour, where identical points count once."""
+    distinct = space.distinct
+    if len(distinct) == 1:
+        return np.ones(len(space))
+    found = distinct.neighbors(min(rank, len(distinct) - 1))
+    return positive(found.distances[:, -1])[space.copies.inverse]
+
+
+def positive(scales: Floats) -> Floats:
+    """Replace scales of 0, which rounding can leave even between distinct points."""
+    if scales.all():
+        return scales
+    return np.where(scales > 0, scales, scales[scales > 0].min() if scales.any() else 1.0)
+
+
+def typical_scales(space: Space) -> Floats:
+    """The distances to neighbour ⌈ln n⌉ + 1, the rank at which a neighbour graph connects."""
+    return local_scales(space, math.ceil(math.log(space.copies.count)) + 1)
+
+
+def pairs_within(space: Space, radius: float) -> tuple[Ints, Ints, Floats]:
+    """Every pair i < j at a distance of at most ``radius``, with that distance."""
+    n = len(space)
+    reached = [np.count_nonzero(space.distances(row[None]) <= radius) for row in sample_rows(n)]
+    count = np.mean(reached) * n / 2
+    what = f"a graph of about {count:,.0f} edges"
+    remedy = ("link fewer pairs, or use ", Option("kind", "knn"))
+    require_memory(BYTES_PER_PAIR * count, what, remedy)
+    if space.metric.precomputed or space.points.shape[1] > TREE_DIMENSIONS:
+        return _scanned_pairs(space, radius)
+    return _tree_pairs(space, radius)
+
+
+def sample_rows(n: int) -> Ints:
+    """A few evenly spaced rows, which tell how large a graph will be."""
+    return np.linspace(0, n - 1, min(n, SAMPLE_ROWS)).astype(np.intp)
+
+
+def matrix_chunks(n: int) -> list[slice]:
+    """The rows of an n × n matrix, in chunks of a bounded size."""
+    return row_chunks(n, CHUNK_ENTRIES // n + 1)
+
+
+def _tree_pairs(space: Space, radius: float) -> tuple[Ints, Ints, Floats]:
+    from scipy.spatial import KDTree
+
+    points, metric = space.prepared, space.metric
+    reach = metric.to_measured(radius) * (1 + _ROUNDING)
+    first, second = KDTree(points).query_pairs(reach, metric.power, output_type="ndarray").T
+    distances = np.empty(len(first))
+    for part in row_chunks(len(first), CHUNK_ENTRIES // TREE_DIMENSIONS):
+        distances[part] = metric.along(points[first[part]] - points[second[part]])
+    inside = distances <= radius
+    return first[inside], second[inside], distances[inside]
+
+
+def _scanned_pairs(space: Space, radius: float) -> tuple[Ints, Ints, Floats]:
+    def scan(rows: slice) -> tuple[Ints, Ints, Floats]:
+        distances = space.distances(rows)
+        first, second = np.nonzero(np.triu(distances <= radius, rows.start + 1))
+        return first + rows.start, second, distances[first, second]
+
+    first, second, distances = zip(*parallel_map(scan, matrix_chunks(len(space))), strict=True)
+    return np.concatenate(first), np.concatenate(second), np.concatenate(distances)

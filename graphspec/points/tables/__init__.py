@@ -1,0 +1,1 @@
+"""Tables of points: reading them, the roles of their columns, and scaling."""
