@@ -1,5 +1,7 @@
 """The scikit-learn estimator, beside scikit-learn's own."""
 
+from typing import get_args
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -8,13 +10,14 @@ from scipy import sparse
 from sklearn import cluster
 from sklearn.datasets import load_wine, make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score
-from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.metrics.pairwise import kernel_metrics, rbf_kernel
 from sklearn.neighbors import kneighbors_graph
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import graphspec as gs
+from graphspec.points.estimator import Affinity
 
 BLOBS, TRUTH = make_blobs(120, centers=[[9, 2], [2, 9], [9, 9]], cluster_std=0.7, random_state=0)
 
@@ -134,3 +137,7 @@ def test_a_network_is_clustered_whole_and_cannot_predict():
 def test_bad_parameters_are_refused_by_name(options):
     with pytest.raises(ValueError, match=f"^{next(iter(options))}: "):
         gs.SpectralClustering(**options).fit(BLOBS)
+
+
+def test_the_typed_affinities_include_every_kernel_of_scikit_learn():
+    assert set(kernel_metrics()) <= set(get_args(Affinity))

@@ -1,5 +1,7 @@
 """Clustering through landmarks and subsamples."""
 
+from inspect import signature
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import graphspec as gs
+from graphspec.points.landmarks import PointOptions
 
 BOTH_WAYS = pytest.mark.parametrize("way", ["landmarks", "subsample"])
 MOONS, HALVES = make_moons(20_000, noise=0.05, random_state=0)
@@ -87,3 +90,18 @@ def test_cosine_landmarks_follow_direction():
 def test_bad_options_are_refused(options, message):
     with pytest.raises(gs.InputError, match=message):
         gs.cluster_points(MOONS, 3, **options)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("n_neighbours", "n_neighbors"), ("landmark", "landmarks"), ("metod", "method")],
+)
+def test_a_misspelled_keyword_names_the_right_one(typed, meant):
+    with pytest.raises(TypeError, match=f"cluster_points.*'{typed}'; did you mean '{meant}'"):
+        gs.cluster_points([0, 1, 2], **{typed: 2})
+
+
+def test_the_typed_keywords_are_those_of_both_steps():
+    own = set(signature(gs.cluster_points).parameters)
+    steps = {*signature(gs.similarity_graph).parameters, *signature(gs.cluster).parameters}
+    assert set(PointOptions.__annotations__) == steps - own - {"graph", "candidates", "spectrum"}

@@ -1,4 +1,4 @@
-"""The k nearest neighbours of each point, by the search that suits the data."""
+"""The k nearest neighbours of each point, by the exact or approximate search that suits them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Points together with their distance: all that a similarity graph needs to know of them."""
+"""Points together with their distance: their neighbours, their scales and the pairs near enough."""
 
 from __future__ import annotations
 

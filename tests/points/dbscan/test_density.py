@@ -214,3 +214,12 @@ def test_all_noise_is_an_answer():
 def test_bad_options_are_refused(options, message):
     with pytest.raises(gs.InputError, match=message):
         gs.dbscan(np.arange(6.0), **options)
+
+
+def test_the_power_of_minkowski_does_not_apply_to_another_merging_distance():
+    points = [[0, 0], [0, 0.1], [5, 2], [5, 2.1], [2, 2]]
+    options = {"metric": "minkowski", "p": 3, "merge_noise": True}
+    # The last point is 3 from the second pair; from the first, 3.9 along the axes and 2.5 by p = 3.
+    assert gs.dbscan(points, 1, 2, **options).labels.tolist() == [0, 0, 1, 1, 0]
+    labels = gs.dbscan(points, 1, 2, merge_metric="manhattan", **options).labels
+    assert labels[4] == labels[2] != labels[0]

@@ -1,19 +1,14 @@
-"""Every neighbour search against brute force, and identical points."""
+"""Every neighbour search against brute force."""
 
 import re
 
 import numpy as np
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import cdist
-from sklearn.metrics import adjusted_rand_score
 
 import graphspec as gs
-from graphspec.points.copies import find_copies, unite_copies
-from graphspec.points.linkage import link_groups
 from graphspec.points.neighbors.cells import cell_search
 from graphspec.points.neighbors.search import nearest_neighbors
 from graphspec.runtime.threads import using_threads
@@ -80,28 +75,3 @@ def test_approximate_search_states_its_true_recall():
     assert 0.9 < recall < 1
     assert stated == pytest.approx(recall, abs=0.015)
     assert found.notes[0] in gs.similarity_graph(points, n_neighbors=10, search="approximate").notes
-
-
-@given(seeds)
-def test_copies_are_the_equal_rows(seed):
-    points = np.random.default_rng(seed).choice([-1.0, -0.0, 0.0, 1.0], size=(30, 2))
-    copies = find_copies(points)
-    assert_array_equal(copies.inverse[:, None] == copies.inverse, cdist(points, points) == 0)
-    assert_array_equal(points[copies.first][copies.inverse], points)
-
-
-@given(seeds, st.integers(1, 6))
-def test_uniting_copies_empties_no_cluster(seed, k):
-    rng = np.random.default_rng(seed)
-    which = rng.permutation(np.arange(24) % 6)
-    labels = unite_copies(which[:, None] * 1.0, rng.permutation(np.arange(24) % k))
-    assert len(set(zip(which, labels, strict=True))) == 6
-    assert set(labels) == set(range(k))
-
-
-@given(seeds, st.integers(1, 8))
-def test_linking_groups_is_single_linkage(seed, k):
-    points = np.random.default_rng(seed).normal(size=(40, 2))
-    tree = linkage(points, "single")
-    joined = link_groups(points, fcluster(tree, 12, "maxclust") - 1, k)
-    assert adjusted_rand_score(joined, fcluster(tree, k, "maxclust")) == 1

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import graphspec as gs
+from graphspec.runtime.messages import Note
 
 CLEAN = "id,größe,y,kind\n007,1.5,-2,a\n008,2.125,3,b\n009,1250.5,4,a\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -84,3 +85,11 @@ def test_pickles_and_networks_are_refused(saved):
         gs.read_points(saved(file.getvalue()))
     with pytest.raises(gs.InputError, match="this is a network"):
         gs.read_points(saved("*Vertices 2\n*Edges\n1 2\n"))
+
+
+def test_notes_survive_being_stored_by_pandas(saved, tmp_path):
+    frame = gs.read_points(saved("x,y\n0,1\n2,3\n4,7\n"))
+    frame.to_parquet(tmp_path / "stored.parquet")
+    notes = gs.similarity_graph(pd.read_parquet(tmp_path / "stored.parquet")).notes
+    assert notes == gs.similarity_graph(frame).notes
+    assert all(isinstance(note, Note) for note in notes)

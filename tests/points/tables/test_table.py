@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 import graphspec as gs
 from graphspec.points.tables.table import as_points, match_points
+from graphspec.runtime.messages import Option
 
 ROWS = 40
 
@@ -173,3 +174,10 @@ def test_new_points_get_the_earlier_columns_and_scaling(frame):
         match_points(frame[["length"]], **earlier)
     with pytest.raises(gs.InputError, match="3 columns of measurements where 2 are needed"):
         match_points(np.ones((4, 3)), **earlier)
+
+
+@pytest.mark.parametrize(("unit", "override"), [(1, True), (1000, False)])
+def test_the_note_on_scaling_names_the_option_that_overrides_it(unit, override):
+    points = np.random.default_rng(0).normal(size=(50, 4)) * [1, 1, 1, unit]
+    assert [note.option for note in as_points(points).notes] == [Option("standardize", override)]
+    assert [note.option for note in as_points(points, standardize=override).notes] == [None]
