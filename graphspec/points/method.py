@@ -15,10 +15,10 @@ from graphspec.clustering.methods.base import Component, Split, unit_rows
 from graphspec.graph.components import number_by_size
 from graphspec.graph.partition import UNASSIGNED
 from graphspec.linalg.problem import Eigenpairs
-from graphspec.points.adaptive import NEIGHBORS
 from graphspec.points.contraction import LARGE_CLOUD, Contraction
 from graphspec.points.gaps import ROOT, is_gap, may_be_convex, rank_roots
 from graphspec.points.linkage import absorb_groups, link_groups
+from graphspec.points.similarity.adaptive import NEIGHBORS
 from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.limits import require_memory
 from graphspec.runtime.messages import Note, Option, counted

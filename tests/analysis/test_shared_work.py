@@ -24,7 +24,7 @@ GRAPHS = {
     "mesh": lambda: gs.as_graph(nx.grid_2d_graph(40, 45)),
     "components": lambda: gs.as_graph(
         nx.disjoint_union_all(
-            [nx.powerlaw_cluster_graph(n, 3, 0.7, seed=n) for n in (900, 500, 60, 5, 5)]
+            [nx.powerlaw_cluster_graph(n, 3, 0.7, seed=n) for n in (900, 500, 60, 6, 5)]
         )
     ),
     "cloud": lambda: gs.similarity_graph(_blobs(1700)),
@@ -85,7 +85,8 @@ def test_an_analysis_repeats_no_work_on_a_matrix(name, options, solves):
     assert solves
     for steps in solves.values():
         for index, (count, tol, has_start) in enumerate(steps):
-            assert has_start == (index > 0), steps
+            # LAPACK, with a tolerance of 0, takes no start: it may only finish a matrix off.
+            assert has_start == (index > 0) or (tol == 0 and steps[index - 1][1] > 0), steps
             assert all(count > done or tol < reached for done, reached, _ in steps[:index]), steps
 
 

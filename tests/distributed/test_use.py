@@ -125,5 +125,5 @@ def test_what_is_not_offered_is_refused_before_a_cluster_is_needed(request_):
 
 def test_reading_options_that_are_not_offered(edge_file):
     reading = read_on_cluster(edge_file, "local", min_weight=2)
-    with pytest.raises(gs.InputError, match=r"^--min-weight: not offered"), reading:
+    with pytest.raises(gs.InputError, match=r"^min_weight: not offered"), reading:
         pass

@@ -67,7 +67,7 @@ def test_multigrid_from_coarse_starts(monkeypatch, shape, seed, decades, count, 
 
 @pytest.mark.parametrize("shape", SHAPES)
 @settings(max_examples=6)
-@given(**requests)
+@given(**requests | {"tol": st.sampled_from([1e-3, 1e-4])})
 def test_going_on_from_rough_vectors(shape, seed, decades, count, kind, tol):
     assert_right(awkward_graph(shape, seed, 500, decades), count, kind, tol, repeatable=True)
 

@@ -14,7 +14,7 @@ def test_mean_scores_reach_their_targets(corpus):
         for row in csv.DictReader(file, delimiter="\t"):
             folder = corpus / "points" / row["name"]
             graph = gs.similarity_graph(gs.read_points(folder / "points.tsv"))
-            groups = np.loadtxt(folder / "labels.tsv", dtype=str, skiprows=1)
+            groups = np.loadtxt(folder / "labels.tsv", dtype=str, delimiter="\t", skiprows=1)
             known = groups != "noise"
             found = (gs.cluster(graph, k).labels[known] for k in (int(row["k"]), "auto"))
             scores.append([adjusted_mutual_info_score(groups[known], labels) for labels in found])
