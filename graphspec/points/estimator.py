@@ -9,7 +9,7 @@ from typing import Any, Literal, Self, TypeAlias, get_args
 import numpy as np
 from scipy import sparse
 
-from graphspec.clustering.assign.rows import assign_rows
+from graphspec.clustering.assign.rows import StepName, assign_rows
 from graphspec.clustering.cluster import Clustering, cluster, embed
 from graphspec.graph.components import number_by_size
 from graphspec.graph.graph import Graph
@@ -47,7 +47,11 @@ Affinity: TypeAlias = Literal["auto", "nearest_neighbors", _Precomputed, _Kernel
 AssignLabels: TypeAlias = Literal["kmeans", "discretize", "cluster_qr"]
 
 _PRECOMPUTED = get_args(_Precomputed)
-_ASSIGNMENTS = {"kmeans": "kmeans", "discretize": "discretize", "cluster_qr": "qr"}
+_ASSIGNMENTS: dict[str, StepName] = {
+    "kmeans": "kmeans",
+    "discretize": "discretize",
+    "cluster_qr": "qr",
+}
 # scikit-learn's default for n_neighbors.
 _NEIGHBORS = 10
 
