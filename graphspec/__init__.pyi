@@ -41,10 +41,10 @@ from .points.model import fit_model as fit_model
 from .points.model import load_model as load_model
 from .points.read import read_points as read_points
 from .points.similarity import similarity_graph as similarity_graph
+from .report.display import plot as plot
+from .report.display import plot_kinds as plot_kinds
+from .report.display import save_plot as save_plot
 from .report.html.page import write_report as write_report
-from .report.plots.dispatch import plot as plot
-from .report.plots.dispatch import plot_kinds as plot_kinds
-from .report.plots.dispatch import save_plot as save_plot
 from .report.plots.network import plot_network as plot_network
 from .runtime.errors import ConvergenceError as ConvergenceError
 from .runtime.errors import GraphspecError as GraphspecError

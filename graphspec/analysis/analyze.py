@@ -72,9 +72,9 @@ class Analysis(Displayable):
         return f"<Analysis: {counted(self.graph.n_nodes, 'node')} in {counted(self.k, 'cluster')}>"
 
     def __str__(self) -> str:
-        from graphspec.report.text import analysis_text
+        from graphspec.report.views.base import text_of
 
-        return analysis_text(self)
+        return text_of(self._view())
 
     @property
     def k(self) -> int:
@@ -126,10 +126,10 @@ class Analysis(Displayable):
 
     def to_dict(self) -> dict[str, Any]:
         """What ``--json`` prints."""
-        from graphspec.report.records import analysis_record
-        from graphspec.report.strict_json import plain
+        from graphspec.report.records import plain
+        from graphspec.report.views.base import record_of
 
-        return plain(analysis_record(self))
+        return plain(record_of(self._view()))
 
     def write_report(self, path: str | os.PathLike[str], *, title: str | None = None) -> None:
         """Write one self-contained HTML page."""

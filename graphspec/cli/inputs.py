@@ -13,22 +13,117 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from graphspec.cli import input_options
-from graphspec.cli.options import Callback, Decorator, flag_of, option, split_list
-from graphspec.cli.run import STANDARD_STREAM
+from graphspec.cli.options import (
+    Callback,
+    Decorator,
+    bundle,
+    choice,
+    option,
+    split_list,
+    stacked,
+    switch,
+    valued,
+)
 from graphspec.cli.signals import stopping_at_once
 from graphspec.datasets import list_datasets
+from graphspec.graph.edge_list import SYMMETRIZE
 from graphspec.graph.graph import Graph
+from graphspec.io.formats import FORMATS
 from graphspec.io.read import read
 from graphspec.measures.components import largest_component
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Note, Option, Phrase
 
 if TYPE_CHECKING:
     import pandas as pd
 
+STANDARD_STREAM = "-"
+POINTS = Option("is_points", True)
+
+# In a bundle, each key ends in the library's keyword.
+TEXT = bundle(
+    "text_options",
+    "Reading",
+    {
+        "--header/--no-header header": {"help": "Whether the first row names the columns."},
+        "--delimiter delimiter": valued("CHAR", "What separates the columns."),
+        "--decimal decimal": valued("CHAR", "The decimal mark: . or ,"),
+        "--encoding encoding": valued("NAME", "The text's encoding, such as cp1252."),
+        "--sheet sheet": valued("NAME", "The sheet of an Excel workbook."),
+    },
+)
+NETWORK = bundle(
+    "network_options",
+    "Reading",
+    {
+        "--format format": choice(FORMATS, "The network's format, if it is not recognised"),
+        "--source source": valued(
+            "COLUMN", "The column of each edge's one end, by name or number."
+        ),
+        "--target target": valued("COLUMN", "The column of its other end."),
+        "--weight weight": valued("COLUMN", "The column or attribute of weights."),
+        "--unweighted unweighted": switch("Give every listed edge weight 1."),
+        "--symmetrize symmetrize": choice(SYMMETRIZE, "How to combine a pair's two directions"),
+        "--min-weight min_weight": valued("W", "Drop edges that weigh less than W.", float),
+    },
+)
+NODES = bundle(
+    "node_options",
+    "Reading",
+    {
+        "--nodes nodes": valued("FILE", "Join a table of node attributes."),
+        "--largest-component largest_component": switch("Keep only the largest component."),
+    },
+)
+COLUMNS = bundle(
+    "column_options",
+    "Point clouds",
+    {
+        "--columns columns": {
+            "metavar": "A,B,...",
+            "callback": lambda context, option, value: value and split_list(value),
+            "help": "The columns to use; by default, the numeric ones except ids and classes.",
+        },
+        "--id-column id_column": valued("NAME", "The column that names the points."),
+        "--standardize/--no-standardize standardize": {
+            "help": "Give each column mean 0 and deviation 1; by default, only if scales differ."
+        },
+    },
+)
+# The library checks these names: importing its lists would slow the analysis of every network.
+SIMILARITY = bundle(
+    "similarity_options",
+    "Point clouds",
+    {
+        "--similarity kind": valued(
+            "NAME",
+            "The graph: auto, knn, mutual-knn, epsilon, gaussian, local-gaussian, cosine, "
+            "or precomputed for a matrix of similarities.",
+        ),
+        "--neighbors n_neighbors": valued("N", "How many neighbours each point gets.", int),
+        "--edge-weights weights": valued(
+            "NAME", "Weights on a neighbour or epsilon graph: binary, gaussian, local."
+        ),
+        "--epsilon epsilon": valued("D", "Join points that are within distance D.", float),
+        "--threshold threshold": valued(
+            "S", "Join only points whose similarity is above this.", float
+        ),
+        "--sigma sigma": valued("S", "The width in exp(-d²/2σ²).", float),
+        "--gamma gamma": valued("G", "The rate in exp(-γd²).", float),
+        "--metric metric": valued(
+            "NAME",
+            "The distance: euclidean, manhattan, minkowski, cosine, "
+            "or precomputed for a matrix of distances.",
+        ),
+        "--minkowski-p p": valued("P", "Minkowski's power.", float),
+        "--search search": valued("NAME", "The neighbour search: auto, exact, approximate."),
+    },
+)
+BUNDLES = tuple(f"{step}_options" for step in ("text", "network", "node", "column", "similarity"))
+
 
 @dataclass(frozen=True)
-class Source:
+class CommandInput:
     """What to read, and how. Each dict holds the options given for one step of the reading."""
 
     name: str
@@ -44,30 +139,32 @@ class Source:
     @property
     def paths(self) -> list[str]:
         """The files that are read, which no output may replace."""
-        # A cluster also takes a pattern or a folder. Path.glob takes no absolute pattern.
+        # Dask also takes a pattern or a folder. Path.glob takes no absolute pattern.
         patterns = (self.path, f"{self.path}/*") if self.scheduler else ()
         matches = [match for pattern in patterns for match in glob(pattern)]  # noqa: PTH207
         return [path for path in (self.path, *matches, self.node_options.get("nodes")) if path]
 
     def working(self) -> AbstractContextManager[None]:
-        """Encloses the reading and computing, so that Ctrl-C is prompt and lets a cluster go."""
+        """Encloses the reading and computing, so that Ctrl-C is prompt and frees any workers."""
         return nullcontext() if self.scheduler else stopping_at_once()
 
-    def require_local(self, what: str) -> None:
-        """Refuse, before any work, something that a Dask cluster does not offer."""
+    def require_edges(self, purpose: Phrase) -> None:
+        """Refuse, before any work, a `purpose` that a graph on Dask workers would refuse."""
         if self.scheduler:
-            raise InputError(
-                what,
-                "not offered with --scheduler, as it needs all edges in one process",
-                "leave it out, or run on one machine",
-            )
+            # Dask is an extra, whose absence the first of these imports explains.
+            import graphspec.distributed.connection  # noqa: F401
+            from graphspec.distributed.graph import DaskGraph
 
-    def points(self) -> pd.DataFrame:
-        """The table as it stands in the file."""
-        return self._frame
+            DaskGraph.require_edges(purpose)
+
+    def require_points(self, *keywords: str) -> None:
+        """Refuse these options if INPUT is a network."""
+        if keywords and not self.is_points:
+            raise InputError(Option(keywords[0]), "this option is for points", ("add ", POINTS))
 
     @cached_property
-    def _frame(self) -> pd.DataFrame:
+    def points(self) -> pd.DataFrame:
+        """The table as it stands in the file."""
         from graphspec.points.read import read_points
 
         return read_points(self.path, **self.text_options)
@@ -80,13 +177,15 @@ class Source:
         elif self.scheduler:
             from graphspec.distributed.files import read_on_cluster
 
-            on_cluster = read_on_cluster(self.path, self.scheduler, **options)
-            graph = click.get_current_context().with_resource(on_cluster)
+            on_workers = read_on_cluster(self.path, self.scheduler, **options)
+            graph = click.get_current_context().with_resource(on_workers)
         else:
             graph = read(self.path, **options)
         if self.name == self.path:
             return graph
-        note = f"{self.name} is a bundled data set; credit: {list_datasets()[self.name].credit}."
+        note = Note(
+            f"{self.name} is a bundled data set", f"credit: {list_datasets()[self.name].credit}"
+        )
         return replace(graph, notes=(note, *graph.notes))
 
     def _similarity_graph(self, seed: int) -> Graph:
@@ -94,14 +193,14 @@ class Source:
         from graphspec.points.similarity import similarity_graph
 
         options = self.column_options | self.similarity_options
-        graph = similarity_graph(self.points(), seed=seed, **options)
+        graph: Graph = similarity_graph(self.points, seed=seed, **options)
         if "nodes" in self.node_options:
             graph = join_nodes(graph, self.node_options["nodes"])
         return largest_component(graph) if "largest_component" in self.node_options else graph
 
 
 def graph_input(function: Callback) -> Callback:
-    """Add INPUT, a network or with ``--points`` a point cloud, and pass it as ``source``."""
+    """Add INPUT, a network or with ``--points`` a point cloud, and pass it as ``data``."""
     points = option(
         "Point clouds",
         "--points",
@@ -116,47 +215,45 @@ def graph_input(function: Callback) -> Callback:
         help="Work on a Dask cluster: tcp://HOST:8786, or `local` for a trial. "
         'INPUT may then be a pattern, such as "edges/*.parquet".',
     )
-    groups = [input_options.TEXT, input_options.NETWORK, input_options.NODES, scheduler, points]
-    return _with_source(function, [*groups, input_options.COLUMNS, input_options.SIMILARITY])
+    return _with_input(function, [TEXT, NETWORK, NODES, scheduler, points, COLUMNS, SIMILARITY])
 
 
 def points_input(function: Callback) -> Callback:
-    """Add INPUT, a point cloud, and pass it as ``source``."""
-    implied = click.option("--points", is_flag=True, hidden=True, expose_value=False)
-    return _with_source(function, [input_options.TEXT, implied, input_options.COLUMNS])
+    """Add INPUT, a point cloud, and pass it as ``data``."""
+    implied = click.option("--points", "is_points", is_flag=True, hidden=True, expose_value=False)
+    return _with_input(function, [TEXT, implied, COLUMNS])
 
 
-def _with_source(function: Callback, groups: list[Decorator]) -> Callback:
+def _with_input(function: Callback, groups: list[Decorator]) -> Callback:
     @wraps(function)
     def call(*args: Any, name: str, is_points: bool = True, **kwargs: Any) -> Any:
-        keys = ("scheduler", *input_options.BUNDLES)
+        keys = ("scheduler", *BUNDLES)
         given = {key: kwargs.pop(key) for key in keys if key in kwargs}
-        return function(*args, source=find_source(name, is_points, **given), **kwargs)
+        return function(*args, data=find_input(name, is_points, **given), **kwargs)
 
-    result: Callable[..., Any] = call
-    for decorator in reversed([click.argument("name", metavar="INPUT"), *groups]):
-        result = decorator(result)
-    return result
+    return stacked(click.argument("name", metavar="INPUT"), *groups)(call)
 
 
-def find_source(name: str, is_points: bool, **options: Any) -> Source:
+def find_input(name: str, is_points: bool, **options: Any) -> CommandInput:
     """Resolve INPUT to a file, and refuse the options that do not apply to its kind."""
     path = name
     if name != STANDARD_STREAM and not is_file(name):
         datasets = list_datasets()
         if name in datasets:
             if is_points and datasets[name].kind == "network":
-                raise InputError(name, "this data set is a network", "analyse it without --points")
+                remedy = ("analyse it without ", POINTS)
+                raise InputError(name, "this data set is a network", remedy)
             path, is_points = str(datasets[name].path), datasets[name].kind == "points"
         elif close := get_close_matches(name, datasets, n=1, cutoff=0.75):
             raise InputError(name, "no such file", f"did you mean the data set {close[0]}?")
-    source = Source(name, path, is_points, **options)
+    data = CommandInput(name, path, is_points, **options)
     if is_points:
-        source.require_local("--points")
-        _refuse(source.network_options, "is for networks, and INPUT holds points; leave it out")
-    else:
-        _refuse(source.column_options | source.similarity_options, "is for points; add --points")
-    return source
+        data.require_edges(POINTS)
+        for keyword in data.network_options:
+            text = "this option is for networks, and INPUT holds points"
+            raise InputError(Option(keyword), text, "leave it out")
+    data.require_points(*data.column_options, *data.similarity_options)
+    return data
 
 
 def is_file(name: str) -> bool:
@@ -182,8 +279,3 @@ def partition_named(name: str, graph: Graph, column: str | None = None) -> Any:
     from graphspec.io.partitions import read_partition
 
     return read_partition(name, graph, column=column)
-
-
-def _refuse(given: dict[str, Any], reason: str) -> None:
-    if given:
-        raise InputError(flag_of(next(iter(given))), f"this option {reason}")

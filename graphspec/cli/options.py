@@ -1,29 +1,51 @@
-"""The decorators that commands are made of."""
+"""The decorators that commands are made of, and the spelling of options in their messages."""
 
 import csv
-import re
+import shlex
 from collections.abc import Callable, Sequence
-from functools import wraps
+from dataclasses import dataclass
+from functools import partial, reduce, wraps
 from itertools import groupby
 from typing import Any, TypeAlias
 
 import click
 
-from graphspec.cli.progress import showing_progress
-from graphspec.cli.run import Run
+from graphspec.cli.progress import TerminalProgress
 from graphspec.runtime.errors import GraphspecError
+from graphspec.runtime.messages import Option, spelling_options
+from graphspec.runtime.progress import reporting
 from graphspec.runtime.threads import using_threads
 
 Callback: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Callback], Callback]
 
-# As in ``pass metric='cosine'``.
-_KEYWORD_ADVICE = re.compile(r"\b(?P<keyword>\w+)=['\"]?(?P<value>[\w.-]*)['\"]?")
-# What is left of advice that gave both spellings: ``--unweighted (--unweighted)``.
-_SAID_TWICE = re.compile(r"((--[\w-]+)[^(]*) \(\2[^)]*\)")
+
+@dataclass(frozen=True)
+class Run:
+    """The options that all commands share."""
+
+    seed: int
+    json: bool
+    quiet: bool
 
 
-class _Option(click.Option):
+class CountOr(click.ParamType):
+    """A whole number from 1 up, or one word."""
+
+    name = "count"
+
+    def __init__(self, word: str) -> None:
+        self.word = word
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value == self.word:
+            return value
+        if not str(value).isdecimal() or int(value) < 1:
+            self.fail(f"{value!r}; give a whole number from 1 up, or {self.word}", param, ctx)
+        return int(value)
+
+
+class _ListedOption(click.Option):
     """An option that is listed under a heading in ``--help``."""
 
     def __init__(self, *args: Any, section: str = "Options", **kwargs: Any) -> None:
@@ -48,7 +70,7 @@ class _Command(click.Command):
 
 def option(section: str, *flags: str, **settings: Any) -> Decorator:
     """``click.option`` under a heading of ``--help``."""
-    return click.option(*flags, cls=_Option, section=section, **settings)
+    return click.option(*flags, cls=_ListedOption, section=section, **settings)
 
 
 def choice(names: Sequence[str], help: str) -> dict[str, Any]:
@@ -57,12 +79,23 @@ def choice(names: Sequence[str], help: str) -> dict[str, Any]:
     return {"type": kind, "metavar": "NAME", "help": f"{help}: {', '.join(names)}."}
 
 
+def valued(metavar: str, help: str, type: Any = str) -> dict[str, Any]:
+    """The settings of an option that takes a value."""
+    return {"metavar": metavar, "help": help, "type": type}
+
+
+def switch(help: str) -> dict[str, Any]:
+    """The settings of an option that takes none."""
+    return {"is_flag": True, "help": help}
+
+
 def bundle(name: str, section: str, options: dict[str, dict[str, Any]]) -> Decorator:
     """Options that reach the command as one dict, ``name``, of those that the user gave.
 
     Each key holds the flags and then the library's keyword, so the defaults stay the library's.
     """
     keywords = [flags.split()[-1] for flags in options]
+    declared = [option(section, *key.split(), default=None, **how) for key, how in options.items()]
 
     def decorate(function: Callback) -> Callback:
         @wraps(function)
@@ -71,10 +104,7 @@ def bundle(name: str, section: str, options: dict[str, dict[str, Any]]) -> Decor
             given = {keyword: value for keyword, value in values.items() if value is not None}
             return function(*args, **kwargs, **{name: given})
 
-        result: Callback = gather
-        for flags, settings in reversed(options.items()):
-            result = option(section, *flags.split(), default=None, **settings)(result)
-        return result
+        return stacked(*declared)(gather)
 
     return decorate
 
@@ -86,11 +116,13 @@ def command(*, examples: Sequence[str], name: str | None = None) -> Callable[[Ca
         @wraps(function)
         def call(*, json: bool, quiet: bool, seed: int, threads: int | None, **rest: Any) -> None:
             _refuse_empty_values()
-            try:
-                with using_threads(threads), showing_progress(quiet):
-                    function(Run(seed, json, quiet), **rest)
-            except GraphspecError as error:
-                raise type(error)(_with_flags(str(error))) from None
+            with spelling_options(partial(as_flag, click.get_current_context())):
+                try:
+                    with using_threads(threads), reporting(None if quiet else TerminalProgress()):
+                        function(Run(seed, json, quiet), **rest)
+                except GraphspecError as error:
+                    # An error is spelled when it is printed, which is after this command has ended.
+                    raise type(error)(str(error)) from None
 
         epilog = "\b\nExamples:\n" + "\n".join(f"  {line}" for line in examples)
         made = click.command(name or function.__name__, cls=_Command, epilog=epilog)(call)
@@ -100,9 +132,9 @@ def command(*, examples: Sequence[str], name: str | None = None) -> Callable[[Ca
     return decorate
 
 
-def output_option(help: str = "Write the result to this file.") -> Decorator:
-    """``-o FILE``, passed as ``output``."""
-    return option("Output", "-o", "--output", metavar="FILE", help=help)
+def stacked(*decorators: Decorator) -> Decorator:
+    """Several decorators as one, as if they were written one under the other."""
+    return lambda function: reduce(lambda made, one: one(made), reversed(decorators), function)
 
 
 def split_list(text: str) -> list[str]:
@@ -111,12 +143,34 @@ def split_list(text: str) -> list[str]:
     return [value for row in rows for value in row if value]
 
 
-def flag_of(keyword: str) -> str | None:
-    """How the running command spells one of the library's keywords."""
-    for param in click.get_current_context().command.params:
-        if param.name == keyword and isinstance(param, click.Option):
-            return param.opts[0]
+def as_flag(context: click.Context, option: Option) -> str | None:
+    """One of the library's options, as it is typed on the command line.
+
+    One that the running command lacks is named with the first command that has it. One that no
+    command has is left to its spelling in Python.
+    """
+    if typed := _typed(context.command, option):
+        return typed
+    program = context.find_root().command
+    assert isinstance(program, click.Group)
+    for name in program.list_commands(context):
+        if typed := _typed(program.get_command(context, name), option):
+            return f"{typed} (an option of graphspec {name})"
     return None
+
+
+def _typed(command: click.Command | None, option: Option) -> str | None:
+    params = command.params if command else ()
+    flags = {param.name: param for param in params if isinstance(param, click.Option)}
+    if option.keyword not in flags:
+        return None
+    flag, value = flags[option.keyword], option.value
+    if flag.is_flag and value is False:
+        return flag.secondary_opts[0] if flag.secondary_opts else f"no {flag.opts[0]}"
+    if flag.is_flag or value is None:
+        return flag.opts[0]
+    values = value if isinstance(value, list | tuple) else [value]
+    return f"{flag.opts[0]} {shlex.quote(','.join(map(str, values)))}"
 
 
 def _refuse_empty_values() -> None:
@@ -128,30 +182,20 @@ def _refuse_empty_values() -> None:
             raise click.BadParameter("it is empty", context, param)
 
 
-def _with_flags(message: str) -> str:
-    """The library's message, with the keywords in its place and its remedy spelled as flags."""
-
-    def remedy(match: re.Match[str]) -> str:
-        flag = flag_of(match["keyword"])
-        return match[0] if flag is None else f"{flag} {match['value']}".removesuffix(" True")
-
-    cause, semicolon, advice = message.rpartition("; ")
-    message = cause + semicolon + _SAID_TWICE.sub(r"\1", _KEYWORD_ADVICE.sub(remedy, advice))
-    return re.sub(r"^\w+(?=: )", lambda match: flag_of(match[0]) or match[0], message)
-
-
 def _shared_options() -> list[click.Option]:
     return [
-        _Option(["--json"], is_flag=True, section="Output", help="Print the result as JSON."),
-        _Option(["-q", "--quiet"], is_flag=True, section="Output", help="No notes or progress."),
-        _Option(
+        _ListedOption(["--json"], is_flag=True, section="Output", help="Print the result as JSON."),
+        _ListedOption(
+            ["-q", "--quiet"], is_flag=True, section="Output", help="Print no notes or progress."
+        ),
+        _ListedOption(
             ["--seed"],
             type=click.IntRange(0, 2**32 - 1),
             default=0,
             metavar="N",
             help="Seed of the random numbers; 0 by default.",
         ),
-        _Option(
+        _ListedOption(
             ["--threads"],
             type=click.IntRange(min=1),
             metavar="N",

@@ -1,4 +1,4 @@
-"""The files that a command writes: checked before the work, and written after it."""
+"""What a command writes and prints: paths are checked before the work, and printing comes last."""
 
 from __future__ import annotations
 
@@ -6,24 +6,29 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
-from graphspec.cli.options import Decorator, option
-from graphspec.cli.run import STANDARD_STREAM, Run
-from graphspec.io.output import all_or_none
+from graphspec.cli.inputs import STANDARD_STREAM, CommandInput
+from graphspec.cli.options import Decorator, Run, option
+from graphspec.graph.graph import Graph
+from graphspec.io.output import all_or_none, check_output
 from graphspec.io.write import ATTRIBUTE_FORMATS, TABLE_FORMATS, output_format, write, write_table
-from graphspec.report.plots.kinds import check_plot_path
-from graphspec.runtime.errors import InputError
+from graphspec.report.plots.drawing import check_plot_path
+from graphspec.report.records import to_json
+from graphspec.report.views.base import View, notes_of, record_of, text_of
+from graphspec.runtime.errors import GraphspecError, InputError
+from graphspec.runtime.messages import Option, printable
 from graphspec.runtime.progress import stage
 
 if TYPE_CHECKING:
     from graphspec.analysis.tables import Columns
-    from graphspec.cli.inputs import Source
-    from graphspec.graph.graph import Graph
+    from graphspec.spectral.multiplicity import Multiplicity
 
+# Makes the file at a path from the view of the command's result.
 Writer: TypeAlias = Callable[[str, Any], None]
 
 _PLOTS_OF_EDGES = ("network", "adjacency")
@@ -31,31 +36,29 @@ _PLOTS_OF_EDGES = ("network", "adjacency")
 
 @dataclass
 class Outputs:
-    """Files to write, each with the function that makes it from the command's result."""
+    """Files to write, each with the function that makes it from the view of a command's result."""
 
     run: Run
-    source: Source
+    data: CommandInput
     more_inputs: Sequence[str] = ()
     _writers: dict[str, Writer] = field(default_factory=dict)
 
     def add(self, path: str | None, writer: Writer, formats: Sequence[str] = ()) -> None:
-        """Plan ``writer(path, result)``, if there is a path. It must end in any given formats."""
+        """Plan ``writer(path, view)``, if there is a path. It must end in any given formats."""
         if path is not None:
             if formats:
                 output_format(path, formats)
-            inputs = [*self.source.paths, *self.more_inputs]
-            self.run.check_outputs(inputs, *self._writers, path)
+            check_outputs(self.run, [*self.data.paths, *self.more_inputs], *self._writers, path)
             self._writers[path] = writer
 
     def add_table(self, path: str | None, columns: Callable[[Any], Columns]) -> None:
         """Plan a table, in the format that its name ends in."""
-        self.add(path, table_writer(columns), TABLE_FORMATS)
+        self.add(path, lambda path, view: write_table(path, columns(view)), TABLE_FORMATS)
 
     def add_nodes(
         self,
         paths: Sequence[str],
         columns: Callable[[Any], Columns],
-        graph: Callable[[Any], Graph] = lambda result: result.graph,
         beside: Mapping[str, Writer] | None = None,
     ) -> None:
         """Plan ``-o``: the node table, or the graph with the table's columns as attributes.
@@ -63,9 +66,10 @@ class Outputs:
         A folder gets the table as nodes.csv, and the files that ``beside`` names.
         """
 
-        def write_graph(path: str, result: Any) -> None:
-            attributes = {name: cells for name, cells in columns(result).items() if name != "node"}
-            write(path, replace(graph(result), attributes=attributes))
+        def write_graph(path: str, view: View[Any]) -> None:
+            graph = view.result if isinstance(view.result, Graph) else view.result.graph
+            attributes = {name: cells for name, cells in columns(view).items() if name != "node"}
+            write(path, replace(graph, attributes=attributes))
 
         for path in paths:
             if path.endswith(("/", os.sep)) or (path and Path(path).is_dir()):
@@ -74,49 +78,68 @@ class Outputs:
                 for name, writer in (beside or {}).items():
                     self.add(str(Path(path, name)), writer)
             elif output_format(path, (*TABLE_FORMATS, *ATTRIBUTE_FORMATS)) in ATTRIBUTE_FORMATS:
-                self.source.require_local(f"-o {path}")
+                self.data.require_edges(Option("outputs", path))
                 self.add(path, write_graph)
             else:
                 self.add_table(path, columns)
 
-    def add_plots(
-        self, plots: Sequence[str], kinds: Sequence[str], shown: Callable[[Any], Any] | None = None
-    ) -> None:
+    def add_plots(self, plots: Sequence[str], kinds: Sequence[str]) -> None:
         """Plan each ``--plot [KIND=]FILE``; the first of ``kinds`` is the default."""
         for plot in plots:
             kind, equals, path = plot.partition("=")
             if not equals or not kind.replace("-", "").isalpha():
                 kind, path = kinds[0], plot
             if kind not in kinds:
-                raise InputError(
-                    "--plot", f"{kind!r} is no plot here", f"use one of {', '.join(kinds)}"
-                )
+                remedy = f"use one of {', '.join(kinds)}"
+                raise InputError(Option("plots"), f"this command has no {kind!r} plot", remedy)
             check_plot_path(path)
             if kind in _PLOTS_OF_EDGES:
-                self.source.require_local(f"the {kind} plot")
+                self.data.require_edges(f"the {kind} plot")
+            self.add(path, partial(_draw, kind))
 
-            def draw(path: str, result: Any, kind: str = kind) -> None:
-                from graphspec.report.plots.dispatch import save_plot
-
-                save_plot(shown(result) if shown else result, path, kind)
-
-            self.add(path, draw)
-
-    def write(self, result: Any) -> None:
-        """Write all the files or none, and then whatever goes to standard output."""
+    def deliver(self, view: View[Any], printed: Sequence[View[Any]] = ()) -> None:
+        """Write all the files or none, and then print the view, or else the ``printed`` ones."""
+        printed = printed or [view]
+        with self.data.working():
+            answer = to_json(record_of(*printed)) if self.run.json else text_of(*printed)
         with all_or_none():
             for path, writer in self._writers.items():
                 if path != STANDARD_STREAM:
                     # A path can be a pipe, whose reader may leave without harm to the others.
                     with stage(f"Writing {path}"), suppress(BrokenPipeError):
-                        writer(path, result)
+                        writer(path, view)
         if printer := self._writers.get(STANDARD_STREAM):
-            printer(STANDARD_STREAM, result)
+            printer(STANDARD_STREAM, view)
+        for note in () if self.run.quiet else notes_of(*printed):
+            click.echo(f"note: {printable(note)}", err=True)
+        if not printer:
+            click.echo(answer)
 
 
-def table_writer(columns: Callable[[Any], Columns]) -> Writer:
-    """The writer of a table that is made from the result."""
-    return lambda path, result: write_table(path, columns(result))
+def check_outputs(run: Run, inputs: Sequence[str], *paths: str | None) -> None:
+    """Refuse an output that cannot be written, or that would replace an input or another."""
+    seen = set()
+    for path in filter(None, paths):
+        if path != STANDARD_STREAM:
+            check_output(path, inputs=inputs)
+        elif run.json:
+            raise InputError(Option("json"), "- already fills standard output", "name a file")
+        place = os.path.realpath(path)
+        if place in seen:
+            raise InputError(path, "named for two outputs", "give each a name of its own")
+        seen.add(place)
+
+
+def check_verdict(check: Multiplicity) -> None:
+    """End with status 1, once the result is out, if the multiplicity check failed."""
+    if check.verdict == "fails":
+        raise GraphspecError("the multiplicity check fails", check.reason)
+
+
+def _draw(kind: str, path: str, view: View[Any]) -> None:
+    from graphspec.report.display import save_plot
+
+    save_plot(view.result, path, kind)
 
 
 def _make_folder(folder: Path) -> None:
@@ -125,7 +148,7 @@ def _make_folder(folder: Path) -> None:
         try:
             folder.mkdir()
         except OSError as error:
-            raise InputError(folder, error.strerror, "choose another folder") from None
+            raise InputError(str(folder), str(error.strerror), "choose another folder") from None
         click.get_current_context().call_on_close(lambda: _remove_if_empty(folder))
 
 
@@ -153,6 +176,6 @@ def plots_option(kinds: Sequence[str]) -> Decorator:
     return option("Output", "--plot", "plots", multiple=True, metavar=metavar, help=help)
 
 
-def file_option(flag: str, help: str) -> Decorator:
-    """One more output file."""
-    return option("Output", flag, metavar="FILE", help=help)
+def file_option(flags: str, help: str) -> Decorator:
+    """One output file."""
+    return option("Output", *flags.split(), metavar="FILE", help=help)

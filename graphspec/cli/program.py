@@ -13,17 +13,17 @@ from graphspec.runtime.messages import printable
 
 DONE, FAILED, BAD_INPUT = 0, 1, 2
 
-# Each is the function of that name in the module of that name, imported only when it is run.
+# Each is the function of that name in a module of ``commands``, which is imported only to run it.
 COMMANDS = {
-    "analyze": "Components, spectrum, choice of k, clusters and cuts, all at once.",
-    "components": "Connected components, checked against the multiplicity of eigenvalue 0.",
-    "spectrum": "The smallest eigenvalues of a Laplacian, and their vectors.",
-    "cluster": "Clusters and their cuts, without the rest of the analysis.",
-    "score": "RatioCut, NCut, conductance and modularity of your own partition.",
-    "dbscan": "Density clusters and noise in a point cloud.",
-    "assign": "Label new points with a saved model.",
-    "generate": "Write a random graph.",
-    "datasets": "List the bundled data sets, or copy one out.",
+    "analyze": ("clusters", "The whole analysis: components, spectrum, k, clusters and cuts."),
+    "components": ("measures", "Connected components, checked against the zero eigenvalues."),
+    "spectrum": ("measures", "The smallest eigenvalues of a Laplacian, and their vectors."),
+    "cluster": ("clusters", "Clusters and their cuts, without the rest of the analysis."),
+    "score": ("measures", "RatioCut, NCut, conductance and modularity of your own partition."),
+    "dbscan": ("points", "Dense groups and noise in a table of points."),
+    "assign": ("points", "Label new points with a saved model."),
+    "generate": ("data", "Write a random graph."),
+    "datasets": ("data", "List the bundled data sets, or write one to a file."),
 }
 
 
@@ -34,11 +34,11 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
             ctx.fail(f"{name!r} is not a command; begin with one of {', '.join(COMMANDS)}")
-        return getattr(import_module(f"graphspec.cli.{name}"), name)
+        return getattr(import_module(f"graphspec.cli.commands.{COMMANDS[name][0]}"), name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+            formatter.write_dl([(name, help) for name, (_, help) in COMMANDS.items()])
 
 
 @click.group(

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from graphspec.runtime.messages import printable
-from graphspec.runtime.progress import Advance, reporting
+from graphspec.runtime.progress import Advance
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -95,10 +95,3 @@ class TerminalProgress:
             bar = ProgressBar(stage.total, stage.done, width=BAR_WIDTH)
             lines.add_row(Text(stage.title), bar, f"{time.monotonic() - stage.started:.0f} s")
         return lines
-
-
-@contextmanager
-def showing_progress(quiet: bool) -> Iterator[None]:
-    """Show the progress of the enclosed work, unless ``quiet``."""
-    with reporting(None if quiet else TerminalProgress()):
-        yield

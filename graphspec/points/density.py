@@ -78,6 +78,11 @@ class DensityClustering(Displayable):
         """The radius that the k-distances suggest; None if they are all 0 or infinite."""
         return suggest_eps(self.points, self.min_points, metric=self.metric, p=self.p)
 
+    def _view(self) -> Any:
+        from graphspec.points.views import DensityView
+
+        return DensityView(self)
+
     def to_model(self) -> Model:
         """The model that gives a new point the cluster of the nearest core within eps."""
         metric, p = self.metric, self.p

@@ -66,6 +66,11 @@ class PointClustering(Displayable):
         """NCut on the graph that was clustered."""
         return self.clustering.ncut
 
+    def _view(self) -> Any:
+        from graphspec.points.views import PointClusteringView
+
+        return PointClusteringView(self)
+
     def to_model(self) -> Model:
         """The model that assigns new points to these clusters."""
         return model_of(self.table, self.labels, metric=self.metric, p=self.p)

@@ -3,11 +3,16 @@
 import math
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
-from typing import TypeGuard
+from typing import TypeAlias, TypeGuard
+
+import numpy as np
 
 from graphspec.runtime.messages import printable
+
+# A line's label and its text.
+Field: TypeAlias = tuple[str, str]
 
 WIDTH = 100
 LABEL_WIDTH = 14
@@ -18,6 +23,13 @@ MAX_ROWS = 50
 MAX_LISTED = 12
 # One long name must not push the other columns off the screen.
 MAX_CELL = 48
+TITLES = {
+    "ratio_cut": "RatioCut",
+    "ncut": "NCut",
+    "ari": "ARI",
+    "nmi": "NMI",
+    "central": "most central members",
+}
 
 
 def number(value: object, digits: int = DIGITS) -> str:
@@ -39,7 +51,7 @@ def listed(values: Iterable[object], limit: int = MAX_LISTED) -> str:
     return shown if len(items) <= limit else f"{shown} and {len(items) - limit:,} more"
 
 
-def fields(pairs: Iterable[tuple[str, str]]) -> str:
+def fields(pairs: Iterable[Field]) -> str:
     """Labelled lines, each wrapped beside its label."""
     return "\n".join(
         textwrap.fill(
@@ -66,9 +78,16 @@ def table(
     return "\n".join(lines)
 
 
-def sections(*blocks: str) -> str:
-    """The blocks that are not empty, with a blank line between them."""
-    return "\n\n".join(block for block in blocks if block)
+def columns_table(columns: Mapping[str, np.ndarray]) -> str:
+    """The first rows of a table. A cell that holds names lists them."""
+    cells = zip(*(values.tolist() for values in columns.values()), strict=True)
+    rows = ([", ".join(map(str, c)) if isinstance(c, list) else c for c in row] for row in cells)
+    return table([TITLES.get(name, name) for name in columns], rows)
+
+
+def sections(*parts: str) -> str:
+    """The parts that are not empty, with a blank line between them."""
+    return "\n\n".join(filter(None, parts))
 
 
 def _column(title: str, values: Sequence[object]) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import graphspec as gs
-from graphspec.report.summary import summary
+from graphspec.report.views.analysis import summary
 
 THREE_BLOCKS = [(1, 2), (1, 3), (1, 4), (1, 5), (2, 4), (2, 5), (3, 4), (4, 5)]
 THREE_BLOCKS += [(6, 7), (6, 8), (9, 10)]

@@ -115,7 +115,7 @@ def test_a_late_failure_leaves_every_earlier_file_as_it_was(cli, monkeypatch):
     def refuse(*arguments):
         raise gs.InputError("gap.png: nothing to draw; leave it out")
 
-    monkeypatch.setattr("graphspec.report.plots.dispatch.save_plot", refuse)
+    monkeypatch.setattr("graphspec.report.display.save_plot", refuse)
     Path("out.csv").write_text("earlier work")
     before = snapshot()
     assert cli("analyze karate -o out.csv -o new/ --plot gap.png").status == 2

@@ -60,7 +60,7 @@ def test_a_full_disk_is_one_line_and_status_1():
 
 # Like a long call into LAPACK, this sum never lets Python run a signal handler.
 WHILE_COMPUTING = """
-import graphspec.cli.analyze as module, itertools
+import graphspec.cli.commands.clusters as module, itertools
 module.run_analysis = lambda *_, **__: print(flush=True) or sum(itertools.repeat(0))
 """
 WHILE_WRITING = """
@@ -93,7 +93,7 @@ def test_a_signal_ends_the_run_and_leaves_earlier_files_whole(delay, number):
 
 
 UNTIL_THE_BAR_IS_SEEN = """
-import sys, graphspec.cli.components as module
+import sys, graphspec.cli.commands.measures as module
 from graphspec.runtime.progress import stage
 verify = module.verify_multiplicity
 def slow(*arguments, **options):

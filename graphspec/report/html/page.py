@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from base64 import b64encode
 from dataclasses import dataclass
 from hashlib import sha256
@@ -20,18 +21,17 @@ from graphspec.measures.agreement import adjusted_rand_index
 from graphspec.measures.cuts import ClusterCuts, cluster_cuts
 from graphspec.report.html.methods import in_a_sentence, methods_paragraph
 from graphspec.report.html.nodes import NodeData, pack_nodes
-from graphspec.report.html.pictures import NETWORK_BYTES, Picture, inline, picture
-from graphspec.report.html.render import clipped, render
-from graphspec.report.html.tables import Table, as_table, candidate_columns, enrichment_columns
-from graphspec.report.plots.adjacency import plot_adjacency
-from graphspec.report.plots.catalog import drawings_of
-from graphspec.report.plots.contingency import largest_overlaps, plot_contingency
-from graphspec.report.plots.drawing import square
+from graphspec.report.html.render import HtmlTable, as_table, clipped, render
+from graphspec.report.plots.drawing import Drawing, as_bytes, square
+from graphspec.report.plots.matrices import largest_overlaps, plot_adjacency, plot_contingency
 from graphspec.report.plots.network import plot_network
-from graphspec.report.summary import summary
-from graphspec.report.text import eigenvalue_texts
 from graphspec.report.text_layout import number
+from graphspec.report.views.analysis import AnalysisView, enrichment_columns, summary
+from graphspec.report.views.base import notes_of
+from graphspec.report.views.graphs import eigenvalue_texts
+from graphspec.report.views.partitions import ChoiceView
 from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Option
 from graphspec.runtime.progress import reporting, stage
 
 # Under the 10 MB at which mail servers commonly refuse an attachment.
@@ -39,28 +39,48 @@ MOST_BYTES = 9_500_000
 MOST_COMPARED = 4
 _TEMPLATES = files("graphspec.report.html") / "templates"
 
+# For the layers with too many shapes to stay vectors: sharp on a fine screen, and the least.
+_DPI, _LEAST_DPI = 150, 20
+# A report has up to 6 networks and 14 other pictures; with its tables that leaves the nodes room.
+PICTURE_BYTES, NETWORK_BYTES = 200_000, 500_000
+
 
 @dataclass(frozen=True)
-class View:
+class Picture:
+    """An SVG file as a data address, with a name to save it under and words to describe it."""
+
+    address: str
+    name: str
+    description: str
+
+
+@dataclass(frozen=True)
+class PartitionSection:
     """What the page shows for one k."""
 
     k: int
     cuts: ClusterCuts
     agreement: list[tuple[str, float]]
-    clusters: Table
+    clusters: HtmlTable
     pictures: list[Picture]
 
 
 def write_report(
     analysis: Analysis, path: str | os.PathLike[str], *, title: str | None = None
 ) -> None:
-    """Write the analysis as one HTML page of under 10 MB, which works offline."""
+    """Write the analysis as one HTML page of under 10 MB, which works offline.
+
+    Args:
+        title: The page's heading; by default, "Spectral analysis".
+
+    Raises:
+        InputError: It is not the result of ``analyze``, or the path is not writable.
+
+    >>> gs.write_report(gs.analyze(gs.load_dataset("karate")), "karate.html", title="The club")
+    """
     if not isinstance(analysis, Analysis):
-        raise InputError(
-            "analysis",
-            f"this {type(analysis).__name__} has no report",
-            "pass the result of analyze()",
-        )
+        text = f"this {type(analysis).__name__} has no report"
+        raise InputError(Option("analysis"), text, "pass the result of analyze()")
     with atomic_output(path) as file, stage("Writing the report"), reporting(None):
         file.write(_page(analysis, title or "Spectral analysis"))
 
@@ -74,12 +94,13 @@ def _page(analysis: Analysis, title: str) -> bytes:
         "title": title,
         "analysis": analysis,
         "summary": summary(analysis),
+        "notes": notes_of(AnalysisView(analysis)),
         "methods": methods_paragraph(analysis),
         "settings": {name: repr(value) for name, value in analysis.settings.items()},
         "laplacian": in_a_sentence(analysis.spectrum.title),
         "eigenvalues": eigenvalue_texts(analysis.spectrum),
-        "candidates": as_table(candidate_columns(analysis.choice)),
-        "views": [_view(analysis, each, tables[each.k]) for each in candidates if each.k in tables],
+        "candidates": as_table(ChoiceView(analysis.choice).candidate_columns()),
+        "views": [_section(analysis, one, tables[one.k]) for one in candidates if one.k in tables],
         "style": Markup((_TEMPLATES / "page.css").read_text(encoding="utf-8")),
         "script": Markup(script),
         "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
@@ -94,7 +115,7 @@ def _page(analysis: Analysis, title: str) -> bytes:
     return rendered(pack_nodes(tables, analysis.k, room=room))
 
 
-def _view(analysis: Analysis, candidate: Candidate, tables: Tables) -> View:
+def _section(analysis: Analysis, candidate: Candidate, tables: Tables) -> PartitionSection:
     graph, labels, k = analysis.graph, tables.labels, candidate.k
     others = analysis.comparison.others[:MOST_COMPARED] if analysis.comparison else ()
     pictures = []
@@ -105,7 +126,7 @@ def _view(analysis: Analysis, candidate: Candidate, tables: Tables) -> View:
             picture(network, f"network-k{k}", "The graph, by cluster", room=NETWORK_BYTES),
             picture(adjacency, f"adjacency-k{k}", "The adjacency matrix, by cluster"),
         ]
-    return View(
+    return PartitionSection(
         k=k,
         cuts=cluster_cuts(graph, labels),
         agreement=[
@@ -118,7 +139,7 @@ def _view(analysis: Analysis, candidate: Candidate, tables: Tables) -> View:
 
 def _evidence(analysis: Analysis) -> dict[str, Any]:
     """The pictures that do not change with k."""
-    drawings = drawings_of(analysis)
+    drawings = AnalysisView(analysis).plots()
     wanted = {
         "cuts": "RatioCut and NCut against k",
         "embedding": "The spectral embedding",
@@ -132,7 +153,7 @@ def _evidence(analysis: Analysis) -> dict[str, Any]:
         for name, description in wanted.items()
         if name in drawings
     }
-    return {"eigengap": inline(drawings["eigengap"]), "pictures": pictures}
+    return {"eigengap": _inline(drawings["eigengap"]), "pictures": pictures}
 
 
 def _comparison(analysis: Analysis) -> dict[str, Any]:
@@ -147,8 +168,22 @@ def _comparison(analysis: Analysis) -> dict[str, Any]:
     return {"comparison": as_table(analysis.comparison.columns()), "compared": compared}
 
 
-def _counts(other: Compared) -> Table:
+def _counts(other: Compared) -> HtmlTable:
     clusters, groups, counts = largest_overlaps(other)
     header = ["cluster", *(clipped(other.score.names[group]) for group in groups)]
     rows = [(str(k), *map(number, row)) for k, row in zip(clusters, counts, strict=True)]
-    return Table(header, [True] * len(header), rows, other.contingency.shape[0])
+    return HtmlTable(header, [True] * len(header), rows, other.contingency.shape[0])
+
+
+def picture(drawing: Drawing, name: str, description: str, *, room: int = PICTURE_BYTES) -> Picture:
+    """Draw a plot in at most about ``room`` bytes."""
+    figure, dpi = drawing.figure(), _DPI
+    while len(content := b64encode(as_bytes(figure, "svg", dpi=dpi))) > room and dpi > _LEAST_DPI:
+        dpi = int(0.85 * dpi * (room / len(content)) ** 0.5) + 1
+    return Picture(f"data:image/svg+xml;base64,{content.decode()}", f"{name}.svg", description)
+
+
+def _inline(drawing: Drawing) -> Markup:
+    """A plot as elements of the page, which its script can reach. It holds no user's text."""
+    svg = as_bytes(drawing.figure(), "svg", dpi=_DPI).decode()
+    return Markup(re.sub(r' xmlns(:xlink)?="[^"]*"', "", svg[svg.index("<svg") :]))

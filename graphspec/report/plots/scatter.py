@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
+from scipy.cluster.hierarchy import leaves_list, linkage
 
 from graphspec.report.plots import style
+from graphspec.report.plots.drawing import SQUARE
 from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.messages import counted
+
+if TYPE_CHECKING:
+    from graphspec.clustering.embedding import Embedding
 
 LEGEND_UP_TO = len(style.COLORS)  # with more clusters, numbers in the picture read better
 FEW_NODES = 200  # among so few, a number would hide a node that counts, so the key grows instead
@@ -158,3 +165,60 @@ def _place_for_number(members: Floats, side: float) -> Floats:
     middle, radius = members[distances.argmin()], np.quantile(distances, 0.75)
     lift = radius + NUMBER_RADIUS * side if radius < NUMBER_RADIUS * side else 0
     return middle + np.array([0, 1.2 * lift])
+
+
+def place_coordinates(ax: Axes, rows: Floats, columns: Sequence[str] = ()) -> Floats:
+    """The nodes' own coordinates in the plane, with the axes named after them."""
+    xy, x_name, y_name = in_the_plane(rows, "Coordinate")
+    if len(columns) == 2:
+        x_name, y_name = map(style.short_name, columns)
+    ax.set_xlabel(x_name, **style.literal())
+    ax.set_ylabel(y_name, **style.literal())
+    if rows.shape[1] > 1:
+        ax.set_aspect("equal", adjustable="datalim")
+    return xy
+
+
+def in_clusters(labels: Ints | None) -> str:
+    """The end of a title, such as `` in 3 clusters``."""
+    return "" if labels is None else f" in {counted(int(labels.max()) + 1, 'cluster')}"
+
+
+def plot_embedding(
+    embedding: Embedding, labels: Ints | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """Draw the embedded nodes, by cluster if ``labels`` are given."""
+    ax = style.axes(ax, SQUARE)
+    embedded = np.isfinite(embedding.coordinates).all(axis=1)
+    rows = embedding.coordinates[embedded]
+    labels = None if labels is None else labels[embedded]
+    dimensions = counted(rows.shape[1], "dimension")
+    # A constant eigenvector would spend an axis on rounding errors.
+    varies = np.ptp(rows, axis=0) > 1e-9 * np.abs(rows).max()
+    rows = rows[:, varies] if varies.any() else rows
+    k = 0 if labels is None else len(np.unique(labels[labels >= 0]))
+    if labels is not None and 3 < k <= min(rows.shape[1] + 1, NUMBERED_UP_TO):
+        xy = _around_a_circle(rows, labels)
+        style.without_axes(ax)
+        style.footnote(
+            ax, "The linear projection that comes closest to putting the clusters on a circle."
+        )
+    else:
+        xy, x_name, y_name = in_the_plane(rows, "Coordinate")
+        ax.set(xlabel=x_name, ylabel=y_name)
+    scatter_clusters(ax, xy, labels)
+    style.heading(ax, f"Spectral embedding ({embedding.method}, {dimensions})")
+    return ax
+
+
+def _around_a_circle(rows: Floats, labels: Ints) -> Floats:
+    """k clusters lie near the corners of a simplex, which principal axes would pile up."""
+    _, clusters, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    centers = np.column_stack([np.bincount(clusters, column) / sizes for column in rows.T])
+    alike_together = leaves_list(linkage(centers, "average", optimal_ordering=True))
+    angles = 2 * np.pi * np.argsort(alike_together) / len(centers)
+    circle = np.column_stack([np.sin(angles), np.cos(angles)])
+    # Least squares from each node to its cluster's place, every cluster counting the same.
+    rows, centers = rows - centers.mean(axis=0), centers - centers.mean(axis=0)
+    gram = rows.T @ (rows / sizes[clusters, None])
+    return rows @ np.linalg.lstsq(gram, centers.T @ circle, 1e-10)[0]

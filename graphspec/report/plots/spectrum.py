@@ -1,7 +1,9 @@
-"""Eigenvalues against their index, and the Fiedler vector."""
+"""Eigenvalues against their index, the gaps that choose k, and the Fiedler vector."""
 
 from __future__ import annotations
 
+import re
+import textwrap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,11 +16,17 @@ from graphspec.runtime.messages import counted
 from graphspec.spectral.operator import LAPLACIANS
 
 if TYPE_CHECKING:
+    from graphspec.clustering.choice import KChoice
     from graphspec.spectral.multiplicity import Multiplicity
     from graphspec.spectral.spectrum import Fiedler, Spectrum
 
 ZEROS_DRAWN = 10  # of more zeros than this only the last is drawn, and the key counts them
 LOG_SPAN = 100.0  # eigenvalues that span this factor hide their early gaps on a linear axis
+
+DIGIT_WIDTH = 6.5  # points
+LABEL_LETTERS = 40  # that fit along the y axis
+NARROWEST_BAND = 0.015  # of the x axis: still easy to see, and in the report to pick
+VALUES_PAST_THE_GAPS = 20  # a widened search may hold hundreds more, which only squeeze the gaps
 
 
 def plot_spectrum(spectrum: Spectrum, *, ax: Axes | None = None) -> Axes:
@@ -26,9 +34,9 @@ def plot_spectrum(spectrum: Spectrum, *, ax: Axes | None = None) -> Axes:
     ax = style.axes(ax)
     values = spectrum.values
     if spectrum.laplacian not in LAPLACIANS:
-        draw_values(ax, values, 0)
+        _draw_values(ax, values, 0)
     else:
-        draw_values(ax, values[leading_zeros(values) :], spectrum.zeros)
+        _draw_values(ax, values[_leading_zeros(values) :], spectrum.zeros)
         _scale_values(ax, values[values != 0])
         style.key(ax, "best")
     style.heading(ax, spectrum.title)
@@ -40,7 +48,7 @@ def plot_multiplicity(check: Multiplicity, *, ax: Axes | None = None) -> Axes:
     """Draw the zeros and the first eigenvalue after them, with the threshold between."""
     ax = style.axes(ax)
     following = np.array([] if check.smallest_nonzero is None else [check.smallest_nonzero])
-    draw_values(ax, following, check.zero_eigenvalues)
+    _draw_values(ax, following, check.zero_eigenvalues)
     ax.set_yscale("symlog", linthresh=check.threshold / 10, linscale=2)
     ax.axhline(check.threshold, color=style.GREY, lw=0.8, ls=":", label="what counts as zero")
     ax.set(ylabel="Eigenvalue of the symmetric Laplacian", ylim=(-check.threshold / 20, 10))
@@ -63,12 +71,12 @@ def plot_fiedler(fiedler: Fiedler, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def leading_zeros(values: Floats) -> int:
+def _leading_zeros(values: Floats) -> int:
     """Null vectors are known in closed form, so their eigenvalues are exactly 0."""
     return int(np.cumprod(values == 0).sum())
 
 
-def draw_values(ax: Axes, nonzero: Floats, zeros: int, remark: str = "") -> None:
+def _draw_values(ax: Axes, nonzero: Floats, zeros: int, remark: str = "") -> None:
     """Rings for the zeros, then dots for the other eigenvalues."""
     first = 1 if zeros <= ZEROS_DRAWN else zeros
     last = zeros + len(nonzero)
@@ -92,3 +100,88 @@ def _scale_values(ax: Axes, nonzero: Floats) -> None:
         foot = 10 ** np.floor(np.log10(smallest))
         ax.set_yscale("symlog", linthresh=foot, linscale=np.log10(largest / foot) / 6)
         ax.set_ylim(-0.3 * foot, 1.5 * largest)
+
+
+def plot_eigengap(choice: KChoice, *, given: int | None = None, ax: Axes | None = None) -> Axes:
+    """Draw the ranked spectrum, with the chosen gap and the runners-up marked.
+
+    ``given`` is a k that was used in place of the chosen one.
+    """
+    ax = style.axes(ax)
+    used = given or choice.k
+    others = sorted({candidate.k for candidate in choice.candidates} - {used})
+    zeros = _leading_zeros(choice.values)
+    values = choice.values[: max(zeros, used, *others) + VALUES_PAST_THE_GAPS]
+    aside = choice.zeros - zeros
+    _draw_values(
+        ax,
+        values[zeros:],
+        zeros,
+        f" ({aside:,} more, for unclustered components)" if aside > 0 else "",
+    )
+    if min(used, *others, zeros) < ax.get_xlim()[0]:
+        ax.set_xlim(left=min(used, *others, zeros) - 0.7)
+    _draw_gap(ax, values, used, style.VERMILION, "chosen gap" if used == choice.k else "given k")
+    for k in others:
+        label = "other candidates" if used == choice.k else "candidates"
+        _draw_gap(ax, values, k, style.GREY, label if k == others[0] else None)
+    # An edge far above the values would flatten them.
+    if choice.bulk_edge is not None and 0 < choice.bulk_edge <= 1.5 * values[-1]:
+        ax.axhline(
+            choice.bulk_edge, color=style.GREY, lw=0.8, ls=":", label="where random noise begins"
+        )
+    _label_gaps(ax, used, others)
+    found = f"k = {choice.k:,}" + ("" if choice.clear else ", but no gap stands out")
+    style.heading(
+        ax, f"Eigengap: {found}" if used == choice.k else f"The eigengap suggests {found}"
+    )
+    ax.set_ylabel(_typeset(choice.values_name))
+    style.key(ax, "best")
+    return ax
+
+
+def _typeset(name: str) -> str:
+    lines = textwrap.fill(name, LABEL_LETTERS)
+    return re.sub(r"L_(sym|rw)", r"$L_\\mathrm{\1}$", lines)
+
+
+def _draw_gap(ax: Axes, values: Floats, k: int, color: str, label: str | None) -> None:
+    """A band between eigenvalues k and k + 1, and in it a bar as long as their gap."""
+    half = max(0.44, NARROWEST_BAND * np.ptp(ax.get_xlim()) / 2)
+    ax.axvspan(
+        k + 0.5 - half, k + 0.5 + half, color=color, alpha=0.13, lw=0, zorder=0, gid=f"gap-{k}"
+    )
+    ends = values[k - 1 : k + 1]
+    middle = np.full(len(ends), k + 0.5)
+    ax.plot(middle, ends, "_-", color=color, lw=2, ms=5, solid_capstyle="butt", label=label)
+
+
+def _label_gaps(ax: Axes, chosen: int, others: list[int]) -> None:
+    """Write each k at the top of its band, stepping down where neighbours would collide."""
+    left, right = ax.get_xlim()
+    points_an_index = ax.bbox.width * 72 / ax.figure.dpi / (right - left)
+    last_in_row: dict[int, int] = {}
+    for k in sorted([chosen, *others]):
+        room = (DIGIT_WIDTH * len(str(k)) + 1) / points_an_index
+        row = 0
+        while row in last_in_row and k - last_in_row[row] < room:
+            row += 1
+        last_in_row[row] = k
+        ax.annotate(
+            str(k),
+            (k + 0.5, 1),
+            xycoords=ax.get_xaxis_transform(),
+            xytext=(0, -3 - 10 * row),
+            textcoords="offset points",
+            ha="center",
+            va="top",
+            fontsize=style.SMALL_TEXT + 1,
+            fontweight="bold" if k == chosen else "normal",
+            color=style.VERMILION if k == chosen else style.INK,
+            gid=f"gap-label-{k}",
+        )
+    # Leave the labels a strip of their own above the largest eigenvalue.
+    headroom = 0.03 + 0.05 * len(last_in_row)
+    to_value = ax.yaxis.get_transform().inverted().transform
+    low, high = ax.yaxis.get_transform().transform(np.array(ax.get_ylim()))
+    ax.set_ylim(*to_value(np.array([low, high + headroom * (high - low)])))

@@ -13,6 +13,7 @@ from matplotlib.colors import ListedColormap, to_hex, to_rgb
 from matplotlib.font_manager import fontManager
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
+from graphspec.report.plots.drawing import WIDE
 from graphspec.runtime.messages import printable
 
 # The Okabe-Ito colours, which stay apart under the common kinds of colour blindness, with
@@ -28,9 +29,6 @@ SHADES = ListedColormap(colormaps["Blues"](np.linspace(0.3, 1.0, 256)))
 
 OBJECTIVES = {"ratiocut": "RatioCut", "ncut": "NCut"}
 
-WIDE = (6.8, 3.9)  # inches: the text width of a journal page
-PAIR = (8.2, 3.7)
-SQUARE = (6.0, 5.4)
 SMALL_TEXT = 8  # points: the least that journals print
 CENTERED: dict[str, Any] = {"ha": "center", "va": "center_baseline", "fontsize": SMALL_TEXT}
 RASTER_ABOVE = 700  # more shapes than this make an SVG or PDF large and slow to open

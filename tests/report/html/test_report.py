@@ -13,10 +13,10 @@ import pytest
 
 import graphspec as gs
 from graphspec.analysis.tables import Tables
+from graphspec.report.display import view_of
 from graphspec.report.html.methods import methods_paragraph
 from graphspec.report.html.nodes import pack_nodes
-from graphspec.report.html.pictures import picture
-from graphspec.report.plots.catalog import drawings_of
+from graphspec.report.html.page import picture
 
 
 def unpacked(nodes):
@@ -68,7 +68,7 @@ def test_attributes_reach_the_page_unchanged():
 
 
 def test_a_picture_gives_up_resolution_to_fit(scattered):
-    drawing = drawings_of(scattered)["network"]
+    drawing = view_of(scattered).plots()["network"]
     full = len(picture(drawing, "", "", room=10**7).address)
     assert len(picture(drawing, "", "", room=full // 2).address) < full // 2 + 30
 

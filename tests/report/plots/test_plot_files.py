@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import graphspec as gs
-from graphspec.report.plots.catalog import drawings_of
-from graphspec.report.plots.kinds import PLOT_KINDS
+from graphspec.cli.commands import clusters, points
+from graphspec.report.display import view_of
 
 
 def svg_texts(path):
@@ -58,7 +58,8 @@ def test_bad_requests_are_refused_and_leave_the_old_file(awkward, tmp_path):
 
 def test_the_command_line_knows_every_kind(awkward):
     density = gs.dbscan(gs.load_dataset("rings"))
-    assert {*gs.plot_kinds(awkward), *gs.plot_kinds(density)} == set(PLOT_KINDS)
+    assert set(gs.plot_kinds(awkward)) == set(clusters.ANALYSIS_PLOTS)
+    assert set(gs.plot_kinds(density)) == set(points.PLOTS)
 
 
 def weighted(network, weight):
@@ -94,7 +95,7 @@ AWKWARD = {
 @pytest.mark.parametrize("make", AWKWARD.values(), ids=AWKWARD)
 def test_every_plot_of_an_awkward_result_has_a_title_and_finite_limits(make):
     result = make()
-    for drawing in drawings_of(result).values():
+    for drawing in view_of(result).plots().values():
         ax = drawing.on_figure(plt.Figure())
         assert ax.get_title("left") and np.isfinite(ax.viewLim.extents).all()
     assert "<p><strong>" in result._repr_html_()

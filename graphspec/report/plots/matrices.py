@@ -1,6 +1,8 @@
-"""The adjacency matrix with its rows and columns in cluster order."""
+"""Matrices as shaded cells: the weights between nodes, and the overlap of two partitions."""
 
 from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,22 +14,30 @@ from graphspec.graph.graph import Graph
 from graphspec.io.objects.convert import require_edges
 from graphspec.measures.components import components
 from graphspec.report.plots import style
+from graphspec.report.plots.drawing import SQUARE
 from graphspec.runtime.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from graphspec.analysis.compare import Compared
 
 CELLS = 300  # along a side: about a point each, the finest that print shows
 SHADED_SPAN = 1e4  # kernel weights fall towards 0 and would leave one shade for all the rest
 FRAMED_UP_TO = 200
 TICK_DISTANCE = 0.045  # of the side: closer numbers would overprint
 
+CLUSTERS, GROUPS = 40, 30  # as many as have room for their names
+COUNTS_UP_TO = 18  # cells along a side that still have room for a count
+LETTERS_ACROSS = 60
+
 
 def plot_adjacency(graph: Graph, labels: Ints | None = None, *, ax: Axes | None = None) -> Axes:
-    """Draw the weights with each cluster as a framed block on the diagonal, hubs first.
+    """Draw the weights with each cluster as a framed square on the diagonal, hubs first.
 
-    Without `labels` the blocks are the components. In a large graph a cell sums the weights
+    Without `labels` the squares are the components. In a large graph a cell sums the weights
     between two runs of nodes.
     """
     require_edges(graph, "the adjacency plot")
-    ax = style.axes(ax, style.SQUARE)
+    ax = style.axes(ax, SQUARE)
     n = graph.n_nodes
     group = "Component" if labels is None else "Cluster"
     labels = components(graph).labels if labels is None else labels
@@ -78,3 +88,48 @@ def _frame_clusters(ax: Axes, sizes: Ints, n: int) -> None:
             ticks[str(cluster)] = last = middle
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_ticks(list(ticks.values()), list(ticks), fontsize=style.SMALL_TEXT)
+
+
+def largest_overlaps(other: Compared) -> tuple[Ints, Ints, Ints]:
+    """The largest clusters, the largest other groups, and the nodes that they share.
+
+    The groups are ordered by the cluster that holds most of each, so matches form a diagonal.
+    """
+    table = other.contingency
+    rows = np.sort(np.argsort(-table.sum(axis=1), kind="stable")[:CLUSTERS])
+    totals = table.sum(axis=0)
+    columns = np.argsort(-totals, kind="stable")[: np.clip(np.count_nonzero(totals), 1, GROUPS)]
+    counts = table[rows][:, columns].toarray()
+    order = np.argsort(counts.argmax(axis=0), kind="stable")
+    return rows, columns[order], counts[:, order]
+
+
+def plot_contingency(other: Compared, *, ax: Axes | None = None) -> Axes:
+    """Draw how each cluster divides among the other partition's groups."""
+    ax = style.axes(ax, SQUARE)
+    rows, columns, counts = largest_overlaps(other)
+    shares = counts / np.maximum(other.contingency.sum(axis=1)[rows], 1)[:, None]
+    image = ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
+    ax.figure.colorbar(
+        image, cax=style.bar_axes(ax), label="Share of the cluster", format="{x:.0%}"
+    )
+    if (
+        max(counts.shape) <= COUNTS_UP_TO
+        and len(f"{counts.max():,}") * len(columns) <= LETTERS_ACROSS
+    ):
+        for row, column in zip(*np.nonzero(counts), strict=True):
+            color = "white" if shares[row, column] > 0.6 else style.INK
+            ax.text(column, row, f"{counts[row, column]:,}", color=color, **style.CENTERED)
+    names = [style.short_name(other.score.names[column]) for column in columns]
+    style.name_ticks(ax, names, LETTERS_ACROSS)
+    ax.set_yticks(range(len(rows)), map(str, rows), fontsize=style.SMALL_TEXT)
+    k, groups = other.contingency.shape
+    ax.set_xlabel(style.short_name(other.name) + _part(len(columns), groups), **style.literal())
+    ax.set_ylabel("Cluster" + _part(len(rows), k))
+    ax.spines[:].set(visible=True, color=style.PALE)
+    style.heading(ax, f"Shared nodes: ARI {other.ari:.2f}, NMI {other.nmi:.2f}")
+    return ax
+
+
+def _part(shown: int, count: int) -> str:
+    return f" (the {shown} largest of {count:,})" if shown < count else ""

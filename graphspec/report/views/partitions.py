@@ -1,0 +1,224 @@
+"""The views of a choice of k, an embedding, a clustering and a partition's measures."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from graphspec.analysis.tables import Columns, Tables
+from graphspec.clustering.choice import KChoice, choose_k
+from graphspec.clustering.cluster import Clustering
+from graphspec.clustering.embedding import Embedding, embed
+from graphspec.clustering.refine.lower_cut import Refinement
+from graphspec.measures.score import Score
+from graphspec.report import plots
+from graphspec.report.plots.drawing import Drawing, square, wide
+from graphspec.report.records import Record, pick, rows
+from graphspec.report.text_layout import (
+    Field,
+    columns_table,
+    listed,
+    number,
+    table,
+)
+from graphspec.report.views.base import Card, View
+from graphspec.report.views.graphs import ComponentsView, GraphView
+from graphspec.runtime.messages import counted
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MEASURES = "cut ratio_cut ncut conductance modularity"
+BOUNDS = "ratio_cut_bound ncut_bound"
+_CANDIDATE = "k gap ratio_cut ncut"
+# A gap is a difference, so it keeps fewer of the eigenvalues' digits.
+_GAP_DIGITS = 2
+
+
+class ChoiceView(View[KChoice]):
+    """The textbook's answer is shown only on request, because it may take a solve of its own."""
+
+    def lines(self, *, textbook: bool = False, given: bool = False) -> list[Field]:
+        choice = self.result
+        text = f"{'Given; the spectrum suggests ' if given else ''}{choice.k:,}. {choice.reason}"
+        if textbook and choice.rule != "textbook":
+            text += f" The textbook rule says {choice.textbook:,}."
+        return [("Choice of k", text)]
+
+    def candidates_table(self, used: int) -> str:
+        choice = self.result
+        remarks = {used: "chosen" if used == choice.k else "given"}
+        cells = [
+            [
+                one.k,
+                _gap_text(one.gap, choice.accuracy),
+                one.ratio_cut,
+                one.ncut,
+                remarks.get(one.k, ""),
+            ]
+            for one in choice.candidates
+        ]
+        return table(["k", "gap", "RatioCut", "NCut", ""], cells)
+
+    def candidate_columns(self) -> Record:
+        candidates = self.result.candidates
+        return {name: [getattr(one, name) for one in candidates] for name in _CANDIDATE.split()}
+
+    def record(self, *, textbook: bool = False) -> Record:
+        choice = self.result
+        record = {
+            "chosen": choice.k,
+            **pick(choice, "clear textbook" if textbook else "clear"),
+            **pick(choice, "rule reason values_name regularization bulk_edge accuracy values"),
+            "candidates": [pick(one, _CANDIDATE) for one in choice.candidates],
+        }
+        return {"k": record}
+
+    def card(self) -> Card:
+        headline = f"k = {self.result.k:,}" + ("" if self.result.clear else ", but not clearly")
+        return Card(headline, [self.result.reason], tables={"Candidates": self.candidate_columns()})
+
+    def plots(self) -> dict[str, Drawing]:
+        return {"eigengap": wide(plots.spectrum.plot_eigengap, self.result)}
+
+
+class EmbeddingView(View[Embedding]):
+    def card(self) -> Card:
+        nodes, dimensions = self.result.coordinates.shape
+        headline = f"{counted(nodes, 'node')} embedded in {counted(dimensions, 'dimension')}"
+        return Card(headline, facts=pick(self.result, "method values"))
+
+    def plots(self) -> dict[str, Drawing]:
+        return {"embedding": square(plots.scatter.plot_embedding, self.result)}
+
+
+class ClusteringView(View[Clustering]):
+    @cached_property
+    def tables(self) -> Tables:
+        return Tables(self.result.graph, self.result.labels, cuts=self.result.cuts)
+
+    def lines(self) -> list[Field]:
+        return [*self.opening_lines(), self.sizes_line(), *self.cut_lines()]
+
+    def opening_lines(self) -> list[Field]:
+        return [line for view in self._opening() for line in view.lines()]
+
+    def sizes_line(self) -> Field:
+        found = self.result
+        return "Clusters", f"{sizes_text(found.sizes, found.unassigned)} (method: {found.method})"
+
+    def cut_lines(self, bounds: Score | None = None) -> list[Field]:
+        # `auto` refines towards another aim, so its cuts before and after would only puzzle.
+        before = None if self.result.method == "auto" else self.result.unrefined
+        return _cut_lines(self.result, bounds, before)
+
+    def details(self) -> list[str]:
+        return [columns_table(self.tables.cluster_columns())]
+
+    def record(self) -> Record:
+        return self.totals() | {"clusters": rows(self.tables.cluster_columns())}
+
+    def totals(self) -> Record:
+        """The record without the rows of the clusters."""
+        found, before = self.result, self.result.unrefined
+        partition = pick(found, "method k sizes unassigned") | pick(found.cuts, MEASURES)
+        partition["before_refinement"] = before and pick(before, "ratio_cut ncut")
+        opening = {key: part for view in self._opening() for key, part in view.record().items()}
+        return opening | {"partition": partition}
+
+    def card(self) -> Card:
+        facts = pick(self.result, "method unassigned ratio_cut ncut")
+        tables = {"Clusters": self.tables.cluster_columns()}
+        return Card(counted(self.result.k, "cluster"), facts=facts, tables=tables)
+
+    def plots(self) -> dict[str, Drawing]:
+        clustering, graph = self.result, self.result.graph
+        return {
+            "network": square(plots.network.plot_network, graph, clustering),
+            "embedding": square(_plot_embedding, clustering),
+            "adjacency": square(plots.matrices.plot_adjacency, graph, clustering.labels),
+            "eigengap": wide(_plot_eigengap, clustering),
+            "cuts": wide(plots.cuts.plot_cuts, clustering),
+            **ComponentsView(graph.components).plots(),
+        }
+
+    def _opening(self) -> list[View[Any]]:
+        graph, choice = GraphView(self.result.graph), self.result.choice
+        return [graph, ChoiceView(choice)] if choice else [graph]
+
+
+class ScoreView(View[Score]):
+    def lines(self) -> list[Field]:
+        score = self.result
+        return [
+            ("Clusters", sizes_text(score.clusters.sizes, score.unassigned)),
+            ("Cut", number(score.cut)),
+            *_cut_lines(score, score),
+            ("Conductance", f"{number(score.conductance)} in the worst cluster"),
+            ("Modularity", number(score.modularity)),
+        ]
+
+    def details(self) -> list[str]:
+        return [columns_table(self._columns_with_text_names())]
+
+    def record(self) -> Record:
+        score = self.result
+        partition = pick(score, "k unassigned") | pick(score.clusters, "sizes")
+        partition |= pick(score, f"{MEASURES} {BOUNDS}")
+        return {"partition": partition, "clusters": rows(score.columns())}
+
+    def card(self) -> Card:
+        score, tables = self.result, {"Clusters": self._columns_with_text_names()}
+        facts = pick(score, "cut") | dict(_cut_lines(score, score))
+        facts |= pick(score, "modularity unassigned")
+        return Card(f"Cuts of {counted(score.k, 'cluster')}", facts=facts, tables=tables)
+
+    def plots(self) -> dict[str, Drawing]:
+        return {"conductance": wide(plots.bars.plot_conductance, self.result)}
+
+    def _columns_with_text_names(self) -> Columns:
+        names = np.array([str(name) for name in self.result.names], dtype=object)
+        return self.result.columns() | {"cluster": names}
+
+
+class RefinementView(View[Refinement]):
+    def plots(self) -> dict[str, Drawing]:
+        return {"cuts": wide(plots.bars.plot_refinement, self.result)}
+
+
+def sizes_text(sizes: np.ndarray, unassigned: int) -> str:
+    text = f"{len(sizes):,}, of size{'s' * (len(sizes) > 1)} {listed(sizes)}"
+    return f"{text}; {counted(unassigned, 'node')} unassigned" if unassigned else text
+
+
+def _cut_lines(cuts: object, bounds: Score | None, before: object = None) -> list[Field]:
+    def text(name: str) -> str:
+        bound = getattr(bounds, f"{name}_bound", None)
+        remarks = [] if before is None else [f"{number(getattr(before, name))} before refinement"]
+        remarks += [] if bound is None else [f"lower bound {number(bound)}"]
+        return number(getattr(cuts, name)) + (f" ({', '.join(remarks)})" if remarks else "")
+
+    return [("RatioCut", text("ratio_cut")), ("NCut", text("ncut"))]
+
+
+def _gap_text(gap: float, accuracy: float) -> str:
+    if gap < accuracy:
+        return f"<{accuracy:.1g}"
+    return f"{gap:.{_GAP_DIGITS if gap >= 10 * accuracy else 1}g}"
+
+
+def _plot_eigengap(clustering: Clustering, *, ax: Axes) -> Axes:
+    choice = clustering.choice or choose_k(clustering.graph, **clustering.options)
+    return plots.spectrum.plot_eigengap(choice, given=clustering.k, ax=ax)
+
+
+def _plot_embedding(clustering: Clustering, *, ax: Axes) -> Axes:
+    """Whole components need no embedding to be found, so then one is made for the picture."""
+    graph, embedding = clustering.graph, clustering.embedding
+    if embedding is None:
+        names = ("method", "operator", "keep_small", "solver", "seed")
+        options = {name: clustering.options[name] for name in names}
+        embedding = embed(graph, min(max(clustering.k, 2), 3, graph.n_nodes), **options)
+    return plots.scatter.plot_embedding(embedding, clustering.labels, ax=ax)
