@@ -73,6 +73,11 @@ def option(section: str, *flags: str, **settings: Any) -> Decorator:
     return click.option(*flags, cls=_ListedOption, section=section, **settings)
 
 
+def listing(section: str, flag: str, help: str) -> Decorator:
+    """An option that takes names with commas between them, and may be repeated."""
+    return option(section, flag, multiple=True, metavar="A,B,...", help=help)
+
+
 def choice(names: Sequence[str], help: str) -> dict[str, Any]:
     """The settings of an option that takes one of some names, which its help lists."""
     kind = click.Choice(tuple(names), case_sensitive=False)

@@ -16,7 +16,17 @@ from graphspec.cli.inputs import (
     listed_values,
     partition_named,
 )
-from graphspec.cli.options import CountOr, Run, bundle, choice, command, option, switch, valued
+from graphspec.cli.options import (
+    CountOr,
+    Run,
+    bundle,
+    choice,
+    command,
+    listing,
+    option,
+    switch,
+    valued,
+)
 from graphspec.cli.outputs import (
     Outputs,
     Writer,
@@ -115,20 +125,8 @@ SAVE = file_option("--save", "With --points, save a model (.npz) for `graphspec 
 )
 @K
 @METHOD
-@option(
-    "Evidence",
-    "--compare",
-    multiple=True,
-    metavar="A,B,...",
-    help="Compare the clusters with node attributes, partition files or `leiden`.",
-)
-@option(
-    "Evidence",
-    "--ignore",
-    multiple=True,
-    metavar="A,B,...",
-    help="Values of the compared partitions that mean no group, such as `unknown`.",
-)
+@listing("Evidence", "--compare", "Compare with node attributes, partition files or `leiden`.")
+@listing("Evidence", "--ignore", "Compared values that mean no group, such as `unknown`.")
 @option(
     "Evidence",
     "--stability",

@@ -13,7 +13,7 @@ from graphspec.cli.inputs import (
     listed_values,
     partition_named,
 )
-from graphspec.cli.options import CountOr, Run, bundle, choice, command, option, valued
+from graphspec.cli.options import CountOr, Run, bundle, choice, command, listing, option, valued
 from graphspec.cli.outputs import Outputs, check_verdict, file_option, nodes_option, plots_option
 from graphspec.io.write import TABLE_FORMATS, write_spectrum
 from graphspec.measures.score import score as measure
@@ -122,12 +122,8 @@ def spectrum(
     ]
 )
 @option("Partition", "--column", metavar="NAME", help="The column of PARTITION with the labels.")
-@option(
-    "Partition",
-    "--unassigned",
-    multiple=True,
-    metavar="A,B,...",
-    help="Labels that mean `no cluster`. An empty cell always does; -1 only if you name it.",
+@listing(
+    "Partition", "--unassigned", "Labels that mean no cluster, such as -1. So does an empty cell."
 )
 @option(
     "Partition",

@@ -29,7 +29,7 @@ def test_the_eigengap_plot_marks_the_zeros_and_every_candidate(scattered):
     assert choice.k == 3
     assert np.array_equal(line(ax, "chosen gap").get_ydata(), choice.values[2:4])
     assert {each.get_gid() for each in ax.patches} == {f"gap-{c.k}" for c in choice.candidates}
-    assert "1 zero (30 more set aside)" in key(ax)
+    assert "1 zero (30 more, for unclustered components)" in key(ax)
 
 
 def test_the_plain_spectrum_stands_beside_a_regularised_one_and_counts_its_zeros(scattered):
