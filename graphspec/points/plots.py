@@ -1,21 +1,15 @@
 """A cloud by cluster, and DBSCAN's k-distance curve, whose knee suggests the radius."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.axes import Axes
 
+from graphspec.points.density import DensityClustering
+from graphspec.points.table import PointTable
 from graphspec.report.plots import style
 from graphspec.report.plots.drawing import SQUARE
 from graphspec.report.plots.scatter import in_clusters, place_coordinates, scatter_clusters
+from graphspec.runtime.arrays import Ints
 from graphspec.runtime.messages import counted
-
-if TYPE_CHECKING:
-    from graphspec.points.density import DensityClustering
-    from graphspec.points.table import PointTable
-    from graphspec.runtime.arrays import Ints
 
 VERTICES = 2_000  # the curve only rises, so this many trace it to the width of its line
 OUTLIER_FACTOR = 10  # distances this far above the radius would flatten the knee

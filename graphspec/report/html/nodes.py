@@ -1,7 +1,5 @@
 """The node table as compressed data for the page's script, in the room that is left for it."""
 
-from __future__ import annotations
-
 import gzip
 import json
 from base64 import b64encode

@@ -1,7 +1,5 @@
 """The report: one HTML file that needs nothing else."""
 
-from __future__ import annotations
-
 import os
 import re
 from base64 import b64encode

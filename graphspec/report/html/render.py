@@ -1,7 +1,5 @@
 """Templates and tables of bounded size. Every value is escaped unless it is our own markup."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache

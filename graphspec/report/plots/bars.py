@@ -1,22 +1,17 @@
 """Bar charts: the sizes of the components, and a partition's measures."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from graphspec.analysis.stability import Stability
+from graphspec.clustering.refine.lower_cut import Refinement
+from graphspec.graph.components import Components
+from graphspec.measures.score import Score
 from graphspec.report.plots import style
 from graphspec.runtime.arrays import Floats
 from graphspec.runtime.messages import counted
-
-if TYPE_CHECKING:
-    from graphspec.analysis.stability import Stability
-    from graphspec.clustering.refine.lower_cut import Refinement
-    from graphspec.graph.components import Components
-    from graphspec.measures.score import Score
 
 BARS_UP_TO = 20  # with more components, the distribution of sizes reads better than a bar each
 

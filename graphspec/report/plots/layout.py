@@ -3,8 +3,6 @@
 While a component is drawn, its places are complex numbers: x + iy.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 

@@ -1,24 +1,18 @@
 """Matrices as shaded cells: the weights between nodes, and the overlap of two partitions."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
 from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.patches import Rectangle
 
+from graphspec.analysis.compare import Compared
 from graphspec.graph.graph import Graph
 from graphspec.io.objects.convert import require_edges
 from graphspec.measures.components import components
 from graphspec.report.plots import style
 from graphspec.report.plots.drawing import SQUARE
 from graphspec.runtime.arrays import Floats, Ints
-
-if TYPE_CHECKING:
-    from graphspec.analysis.compare import Compared
 
 CELLS = 300  # along a side: about a point each, the finest that print shows
 SHADED_SPAN = 1e4  # kernel weights fall towards 0 and would leave one shade for all the rest

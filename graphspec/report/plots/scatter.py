@@ -1,21 +1,16 @@
 """Nodes in the plane, told apart by colour, marker and the cluster's number."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
 from scipy.cluster.hierarchy import leaves_list, linkage
 
+from graphspec.clustering.embedding import Embedding
 from graphspec.report.plots import style
 from graphspec.report.plots.drawing import SQUARE
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.messages import counted
-
-if TYPE_CHECKING:
-    from graphspec.clustering.embedding import Embedding
 
 LEGEND_UP_TO = len(style.COLORS)  # with more clusters, numbers in the picture read better
 FEW_NODES = 200  # among so few, a number would hide a node that counts, so the key grows instead

@@ -1,24 +1,19 @@
 """Eigenvalues against their index, the gaps that choose k, and the Fiedler vector."""
 
-from __future__ import annotations
-
 import re
 import textwrap
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from graphspec.clustering.choice import KChoice
 from graphspec.report.plots import style
 from graphspec.report.plots.scatter import in_the_plane, scatter_clusters
 from graphspec.runtime.arrays import Floats
 from graphspec.runtime.messages import counted
+from graphspec.spectral.multiplicity import Multiplicity
 from graphspec.spectral.operator import LAPLACIANS
-
-if TYPE_CHECKING:
-    from graphspec.clustering.choice import KChoice
-    from graphspec.spectral.multiplicity import Multiplicity
-    from graphspec.spectral.spectrum import Fiedler, Spectrum
+from graphspec.spectral.spectrum import Fiedler, Spectrum
 
 ZEROS_DRAWN = 10  # of more zeros than this only the last is drawn, and the key counts them
 LOG_SPAN = 100.0  # eigenvalues that span this factor hide their early gaps on a linear axis

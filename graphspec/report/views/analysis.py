@@ -1,7 +1,5 @@
 """The views of a whole analysis, and of its comparison and stability."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any

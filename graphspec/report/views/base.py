@@ -1,17 +1,13 @@
 """What a view is, and how several are printed as one answer."""
 
-from __future__ import annotations
-
-import dataclasses
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from dataclasses import fields as attributes
+from typing import Any, Generic, TypeVar
 
+from graphspec.report.plots.drawing import Drawing
+from graphspec.report.records import Record
 from graphspec.report.text_layout import Field, fields, sections
 from graphspec.runtime.messages import Note
-
-if TYPE_CHECKING:
-    from graphspec.report.plots.drawing import Drawing
-    from graphspec.report.records import Record
 
 Result = TypeVar("Result")
 
@@ -47,7 +43,7 @@ class View(Generic[Result]):
     def card(self) -> Card:
         """What Jupyter shows; by default, the result's fields."""
         result: Any = self.result
-        names = [one.name for one in dataclasses.fields(result) if one.repr and one.name != "notes"]
+        names = [one.name for one in attributes(result) if one.repr and one.name != "notes"]
         return Card(type(result).__name__, facts={name: getattr(result, name) for name in names})
 
     def plots(self) -> dict[str, Drawing]:

@@ -1,7 +1,5 @@
 """The views of a graph, its components and its spectrum."""
 
-from __future__ import annotations
-
 import math
 
 from graphspec.graph.components import Components
