@@ -10,7 +10,8 @@ from graphspec.report.plots.drawing import Drawing, square, wide
 from graphspec.report.records import Record, pick, rows
 from graphspec.report.text_layout import Field, columns_table, listed, number
 from graphspec.report.views.base import Card, View
-from graphspec.report.views.partitions import ClusteringView, sizes_text
+from graphspec.report.views.measures import sizes_text
+from graphspec.report.views.partitions import ClusteringView
 from graphspec.runtime.messages import counted
 
 _ROLES = ("core", "border", "noise")

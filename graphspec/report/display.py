@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from graphspec.io.objects.convert import GraphLike, as_graph
 from graphspec.io.output import atomic_output
 from graphspec.report.plots.drawing import Drawing, as_bytes, check_plot_path
-from graphspec.report.views import analysis, graphs, partitions
+from graphspec.report.views import analysis, measures, partitions
 from graphspec.report.views.base import View
 from graphspec.runtime.display import Displayable, PlotKind
 from graphspec.runtime.errors import InputError
@@ -18,15 +18,15 @@ if TYPE_CHECKING:
 
 # Each result's view, by the name of its class. An add-on's results bring their own.
 VIEWS: dict[str, type[View[Any]]] = {
-    "Graph": graphs.GraphView,
-    "Components": graphs.ComponentsView,
-    "Multiplicity": graphs.MultiplicityView,
-    "Spectrum": graphs.SpectrumView,
-    "Fiedler": graphs.FiedlerView,
+    "Graph": measures.GraphView,
+    "Components": measures.ComponentsView,
+    "Multiplicity": measures.MultiplicityView,
+    "Spectrum": measures.SpectrumView,
+    "Fiedler": measures.FiedlerView,
     "KChoice": partitions.ChoiceView,
     "Embedding": partitions.EmbeddingView,
     "Clustering": partitions.ClusteringView,
-    "Score": partitions.ScoreView,
+    "Score": measures.ScoreView,
     "Refinement": partitions.RefinementView,
     "Analysis": analysis.AnalysisView,
     "Comparison": analysis.ComparisonView,

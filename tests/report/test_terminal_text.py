@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import graphspec as gs
 from graphspec.report.records import to_json
 from graphspec.report.text_layout import listed, number, table
-from graphspec.report.views.graphs import eigenvalue_texts
+from graphspec.report.views.measures import eigenvalue_texts
 
 
 @pytest.mark.parametrize(

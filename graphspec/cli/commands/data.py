@@ -23,7 +23,7 @@ from graphspec.io.write import (
 )
 from graphspec.report.records import to_json
 from graphspec.report.text_layout import fields, listed, sections
-from graphspec.report.views.graphs import GraphView
+from graphspec.report.views.measures import GraphView
 from graphspec.runtime.errors import InputError, check_choice
 from graphspec.runtime.progress import stage
 

@@ -17,8 +17,13 @@ from graphspec.cli.options import CountOr, Run, bundle, choice, command, listing
 from graphspec.cli.outputs import Outputs, check_verdict, file_option, nodes_option, plots_option
 from graphspec.io.write import TABLE_FORMATS, write_spectrum
 from graphspec.measures.score import score as measure
-from graphspec.report.views.graphs import ComponentsView, GraphView, MultiplicityView, SpectrumView
-from graphspec.report.views.partitions import ScoreView
+from graphspec.report.views.measures import (
+    ComponentsView,
+    GraphView,
+    MultiplicityView,
+    ScoreView,
+    SpectrumView,
+)
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Option
 from graphspec.spectral.multiplicity import verify_multiplicity

@@ -26,7 +26,7 @@ from graphspec.report.plots.network import plot_network
 from graphspec.report.text_layout import number
 from graphspec.report.views.analysis import AnalysisView, enrichment_columns, summary
 from graphspec.report.views.base import notes_of
-from graphspec.report.views.graphs import eigenvalue_texts
+from graphspec.report.views.measures import eigenvalue_texts
 from graphspec.report.views.partitions import ChoiceView
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Option

@@ -24,20 +24,17 @@ from graphspec.report.text_layout import (
     table,
 )
 from graphspec.report.views.base import Card, View
-from graphspec.report.views.graphs import (
+from graphspec.report.views.measures import (
+    BOUNDS,
+    MEASURES,
     ComponentsView,
     GraphView,
     MultiplicityView,
+    ScoreView,
     SpectrumView,
     eigenvalue_texts,
 )
-from graphspec.report.views.partitions import (
-    BOUNDS,
-    MEASURES,
-    ChoiceView,
-    ClusteringView,
-    ScoreView,
-)
+from graphspec.report.views.partitions import ChoiceView, ClusteringView
 from graphspec.runtime.messages import counted
 
 _VERDICTS = {

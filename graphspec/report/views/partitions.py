@@ -1,13 +1,11 @@
-"""The views of a choice of k, an embedding, a clustering and a partition's measures."""
+"""The views of a choice of k, an embedding, a clustering and a refinement."""
 
 from __future__ import annotations
 
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from graphspec.analysis.tables import Columns, Tables
+from graphspec.analysis.tables import Tables
 from graphspec.clustering.choice import KChoice, choose_k
 from graphspec.clustering.cluster import Clustering
 from graphspec.clustering.embedding import Embedding, embed
@@ -19,19 +17,21 @@ from graphspec.report.records import Record, pick, rows
 from graphspec.report.text_layout import (
     Field,
     columns_table,
-    listed,
-    number,
     table,
 )
 from graphspec.report.views.base import Card, View
-from graphspec.report.views.graphs import ComponentsView, GraphView
+from graphspec.report.views.measures import (
+    MEASURES,
+    ComponentsView,
+    GraphView,
+    cut_lines,
+    sizes_text,
+)
 from graphspec.runtime.messages import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MEASURES = "cut ratio_cut ncut conductance modularity"
-BOUNDS = "ratio_cut_bound ncut_bound"
 _CANDIDATE = "k gap ratio_cut ncut"
 # A gap is a difference, so it keeps fewer of the eigenvalues' digits.
 _GAP_DIGITS = 2
@@ -112,7 +112,7 @@ class ClusteringView(View[Clustering]):
     def cut_lines(self, bounds: Score | None = None) -> list[Field]:
         # `auto` refines towards another aim, so its cuts before and after would only puzzle.
         before = None if self.result.method == "auto" else self.result.unrefined
-        return _cut_lines(self.result, bounds, before)
+        return cut_lines(self.result, bounds, before)
 
     def details(self) -> list[str]:
         return [columns_table(self.tables.cluster_columns())]
@@ -149,58 +149,9 @@ class ClusteringView(View[Clustering]):
         return [graph, ChoiceView(choice)] if choice else [graph]
 
 
-class ScoreView(View[Score]):
-    def lines(self) -> list[Field]:
-        score = self.result
-        return [
-            ("Clusters", sizes_text(score.clusters.sizes, score.unassigned)),
-            ("Cut", number(score.cut)),
-            *_cut_lines(score, score),
-            ("Conductance", f"{number(score.conductance)} in the worst cluster"),
-            ("Modularity", number(score.modularity)),
-        ]
-
-    def details(self) -> list[str]:
-        return [columns_table(self._columns_with_text_names())]
-
-    def record(self) -> Record:
-        score = self.result
-        partition = pick(score, "k unassigned") | pick(score.clusters, "sizes")
-        partition |= pick(score, f"{MEASURES} {BOUNDS}")
-        return {"partition": partition, "clusters": rows(score.columns())}
-
-    def card(self) -> Card:
-        score, tables = self.result, {"Clusters": self._columns_with_text_names()}
-        facts = pick(score, "cut") | dict(_cut_lines(score, score))
-        facts |= pick(score, "modularity unassigned")
-        return Card(f"Cuts of {counted(score.k, 'cluster')}", facts=facts, tables=tables)
-
-    def plots(self) -> dict[str, Drawing]:
-        return {"conductance": wide(plots.bars.plot_conductance, self.result)}
-
-    def _columns_with_text_names(self) -> Columns:
-        names = np.array([str(name) for name in self.result.names], dtype=object)
-        return self.result.columns() | {"cluster": names}
-
-
 class RefinementView(View[Refinement]):
     def plots(self) -> dict[str, Drawing]:
         return {"cuts": wide(plots.bars.plot_refinement, self.result)}
-
-
-def sizes_text(sizes: np.ndarray, unassigned: int) -> str:
-    text = f"{len(sizes):,}, of size{'s' * (len(sizes) > 1)} {listed(sizes)}"
-    return f"{text}; {counted(unassigned, 'node')} unassigned" if unassigned else text
-
-
-def _cut_lines(cuts: object, bounds: Score | None, before: object = None) -> list[Field]:
-    def text(name: str) -> str:
-        bound = getattr(bounds, f"{name}_bound", None)
-        remarks = [] if before is None else [f"{number(getattr(before, name))} before refinement"]
-        remarks += [] if bound is None else [f"lower bound {number(bound)}"]
-        return number(getattr(cuts, name)) + (f" ({', '.join(remarks)})" if remarks else "")
-
-    return [("RatioCut", text("ratio_cut")), ("NCut", text("ncut"))]
 
 
 def _gap_text(gap: float, accuracy: float) -> str:

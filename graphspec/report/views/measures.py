@@ -1,28 +1,37 @@
-"""The views of a graph, its components and its spectrum."""
+"""The views of a graph, and of what is measured on it: components, spectrum and cuts."""
+
+from __future__ import annotations
 
 import math
+from typing import TYPE_CHECKING
 
-from graphspec.graph.components import Components
-from graphspec.graph.graph import Graph
+import numpy as np
+
 from graphspec.report import plots
 from graphspec.report.plots.drawing import Drawing, square, wide
-from graphspec.report.records import Record, pick
+from graphspec.report.records import Record, pick, rows
 from graphspec.report.text_layout import (
     Field,
+    columns_table,
     listed,
     number,
     table,
 )
 from graphspec.report.views.base import Card, View
 from graphspec.runtime.messages import counted
-from graphspec.spectral.multiplicity import Multiplicity
-from graphspec.spectral.spectrum import Fiedler, Spectrum
 
+if TYPE_CHECKING:
+    from graphspec.analysis.tables import Columns
+    from graphspec.measures.score import Score
+    from graphspec.spectral.spectrum import Spectrum
+
+MEASURES = "cut ratio_cut ncut conductance modularity"
+BOUNDS = "ratio_cut_bound ncut_bound"
 # However tight the tolerance, a value is only known to this share of the largest eigenvalue.
 _ABSOLUTE_ACCURACY = 1e-14
 
 
-class GraphView(View[Graph]):
+class GraphView(View["Graph"]):
     def lines(self) -> list[Field]:
         graph = self.result
         edges = counted(graph.n_edges, "weighted edge" if graph.weighted else "edge")
@@ -45,7 +54,7 @@ class GraphView(View[Graph]):
         }
 
 
-class ComponentsView(View[Components]):
+class ComponentsView(View["Components"]):
     def lines(self) -> list[Field]:
         count, sizes = self.result.count, self.result.sizes
         return [("Components", "1" if count == 1 else f"{count:,}, of sizes {listed(sizes)}")]
@@ -57,7 +66,7 @@ class ComponentsView(View[Components]):
         return {"components": wide(plots.bars.plot_components, self.result)}
 
 
-class MultiplicityView(View[Multiplicity]):
+class MultiplicityView(View["Multiplicity"]):
     def lines(self) -> list[Field]:
         return [("Multiplicity", f"{self.result.verdict}. {self.result.reason}")]
 
@@ -72,7 +81,7 @@ class MultiplicityView(View[Multiplicity]):
         return {"spectrum": wide(plots.spectrum.plot_multiplicity, self.result)}
 
 
-class SpectrumView(View[Spectrum]):
+class SpectrumView(View["Spectrum"]):
     def lines(self) -> list[Field]:
         components = counted(self.result.zeros, "component")
         return [("Spectrum", f"{self.result.title}; the graph has {components}")]
@@ -93,9 +102,43 @@ class SpectrumView(View[Spectrum]):
         return {"spectrum": wide(plots.spectrum.plot_spectrum, self.result)}
 
 
-class FiedlerView(View[Fiedler]):
+class FiedlerView(View["Fiedler"]):
     def plots(self) -> dict[str, Drawing]:
         return {"embedding": wide(plots.spectrum.plot_fiedler, self.result)}
+
+
+class ScoreView(View["Score"]):
+    def lines(self) -> list[Field]:
+        score = self.result
+        return [
+            ("Clusters", sizes_text(score.clusters.sizes, score.unassigned)),
+            ("Cut", number(score.cut)),
+            *cut_lines(score, score),
+            ("Conductance", f"{number(score.conductance)} in the worst cluster"),
+            ("Modularity", number(score.modularity)),
+        ]
+
+    def details(self) -> list[str]:
+        return [columns_table(self._columns_with_text_names())]
+
+    def record(self) -> Record:
+        score = self.result
+        partition = pick(score, "k unassigned") | pick(score.clusters, "sizes")
+        partition |= pick(score, f"{MEASURES} {BOUNDS}")
+        return {"partition": partition, "clusters": rows(score.columns())}
+
+    def card(self) -> Card:
+        score, tables = self.result, {"Clusters": self._columns_with_text_names()}
+        facts = pick(score, "cut") | dict(cut_lines(score, score))
+        facts |= pick(score, "modularity unassigned")
+        return Card(f"Cuts of {counted(score.k, 'cluster')}", facts=facts, tables=tables)
+
+    def plots(self) -> dict[str, Drawing]:
+        return {"conductance": wide(plots.bars.plot_conductance, self.result)}
+
+    def _columns_with_text_names(self) -> Columns:
+        names = np.array([str(name) for name in self.result.names], dtype=object)
+        return self.result.columns() | {"cluster": names}
 
 
 def eigenvalue_texts(spectrum: Spectrum) -> list[str]:
@@ -113,3 +156,18 @@ def eigenvalue_texts(spectrum: Spectrum) -> list[str]:
         return number(value, max(1, math.floor(1e-9 - math.log10(error))))
 
     return [text(value) for value in spectrum.values.tolist()]
+
+
+def sizes_text(sizes: np.ndarray, unassigned: int) -> str:
+    text = f"{len(sizes):,}, of size{'s' * (len(sizes) > 1)} {listed(sizes)}"
+    return f"{text}; {counted(unassigned, 'node')} unassigned" if unassigned else text
+
+
+def cut_lines(cuts: object, bounds: Score | None, before: object = None) -> list[Field]:
+    def text(name: str) -> str:
+        bound = getattr(bounds, f"{name}_bound", None)
+        remarks = [] if before is None else [f"{number(getattr(before, name))} before refinement"]
+        remarks += [] if bound is None else [f"lower bound {number(bound)}"]
+        return number(getattr(cuts, name)) + (f" ({', '.join(remarks)})" if remarks else "")
+
+    return [("RatioCut", text("ratio_cut")), ("NCut", text("ncut"))]
