@@ -20,10 +20,15 @@ from graphspec.report.text_layout import (
 from graphspec.report.views.base import Card, View
 from graphspec.runtime.messages import counted
 
+# The results are only named, so that showing a graph imports no solver. Ruff misses the names
+# that stand only in a class's brackets.
 if TYPE_CHECKING:
     from graphspec.analysis.tables import Columns
+    from graphspec.graph.components import Components  # noqa: F401
+    from graphspec.graph.graph import Graph  # noqa: F401
     from graphspec.measures.score import Score
-    from graphspec.spectral.spectrum import Spectrum
+    from graphspec.spectral.multiplicity import Multiplicity  # noqa: F401
+    from graphspec.spectral.spectrum import Fiedler, Spectrum  # noqa: F401
 
 MEASURES = "cut ratio_cut ncut conductance modularity"
 BOUNDS = "ratio_cut_bound ncut_bound"
