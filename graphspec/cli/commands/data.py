@@ -14,13 +14,7 @@ from graphspec.cli.signals import stopping_at_once
 from graphspec.datasets import Dataset, list_datasets, load_dataset
 from graphspec.graph import generators
 from graphspec.graph.graph import Graph
-from graphspec.io.write import (
-    GRAPH_FORMATS,
-    TABLE_FORMATS,
-    output_format,
-    write,
-    write_table,
-)
+from graphspec.io.write import GRAPH_FORMATS, TABLE_FORMATS, output_format, write, write_table
 from graphspec.report.records import to_json
 from graphspec.report.text_layout import fields, listed, sections
 from graphspec.report.views.measures import GraphView

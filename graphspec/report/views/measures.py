@@ -10,13 +10,7 @@ import numpy as np
 from graphspec.report import plots
 from graphspec.report.plots.drawing import Drawing, square, wide
 from graphspec.report.records import Record, pick, rows
-from graphspec.report.text_layout import (
-    Field,
-    columns_table,
-    listed,
-    number,
-    table,
-)
+from graphspec.report.text_layout import Field, columns_table, listed, number, table
 from graphspec.report.views.base import Card, View
 from graphspec.runtime.messages import counted
 

@@ -14,11 +14,7 @@ from graphspec.measures.score import Score
 from graphspec.report import plots
 from graphspec.report.plots.drawing import Drawing, square, wide
 from graphspec.report.records import Record, pick, rows
-from graphspec.report.text_layout import (
-    Field,
-    columns_table,
-    table,
-)
+from graphspec.report.text_layout import Field, columns_table, table
 from graphspec.report.views.base import Card, View
 from graphspec.report.views.measures import (
     MEASURES,
