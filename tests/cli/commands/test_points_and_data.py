@@ -48,7 +48,7 @@ def test_planted_blocks_are_written_and_found(cli):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("generate erdos-renyi -n 10 -o old.csv", "exactly one of p and m"),
+        ("generate erdos-renyi -n 10 -o old.csv", "exactly one of -p and -m"),
         ("generate erdos-renyi -n ten -p 0.5 -o old.csv", "'ten' is not a whole number"),
         ("generate erdos-renyi -n 10 -p 2 -o old.csv", "-p: 2.0 is not a probability"),
         ("generate erdos-renyi -n 10 -p 0.5 -o g.doc --labels old.csv", "g.doc"),
