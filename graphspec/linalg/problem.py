@@ -89,11 +89,6 @@ class Problem:
         both = (self.start.vectors, self.start.spare) if self.start else ()
         return [block for block in both if block is not None]
 
-    @property
-    def resumes(self) -> bool:
-        """Whether the vectors at hand fill the block, so that none starts at random."""
-        return sum(block.shape[1] for block in self.known) >= self.width
-
     def first_block(self, rng: np.random.Generator) -> Block:
         """A float32 block to iterate on: the vectors at hand, then random ones."""
         block = random_block(self.size, self.width, rng)

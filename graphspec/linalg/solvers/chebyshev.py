@@ -5,18 +5,19 @@ to a block of vectors. Nearly all of the work is then the block product, in floa
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from graphspec.linalg.algebra import project_out, subtract_scaled
-from graphspec.linalg.blocks import Block, as_block, padded, random_block, side_by_side
+from graphspec.linalg.blocks import Block, as_block, copy_into, padded, random_block, side_by_side
 from graphspec.linalg.operator import BlockOperator
 from graphspec.linalg.problem import NORM_BOUND, Eigenpairs, Problem, Stalled
 from graphspec.linalg.solvers.ritz import final_pairs, rayleigh_ritz
 from graphspec.runtime.arrays import Floats
 from graphspec.runtime.progress import Advance
 
+_LEAST_DEGREE = 4
 _FIRST_DEGREE = 8
 _HIGHEST_DEGREE = 200
 # Vectors that were projected out come back from rounding errors; remove them again once they
@@ -88,13 +89,17 @@ def filtered_iteration(
     block = problem.first_block(rng)
     locked = as_block(problem.null_space, block.dtype)
     project_out(block, locked)
-    resumed = problem.start if problem.resumes else None
-    image = None if resumed else operator.product(block)
     # The mean eigenvalue lies above all that are wanted.
-    chosen = Filter(float(problem.diagonal.mean()), top, 0 if resumed else _FIRST_DEGREE)
+    chosen = Filter(float(problem.diagonal.mean()), top, _FIRST_DEGREE)
+    image, spent = None, problem.start.products if problem.start else 0
+    if spent:
+        _catch_up(problem, block, chosen, spent, rng)
+        chosen = replace(chosen, degree=0)
+    else:
+        image = operator.product(block)
     # Only the first columns have values: any that are added later say nothing of the spectrum.
     values = np.full(block.shape[1], np.inf)
-    wanted, spent = problem.count, resumed.products if resumed else 0
+    wanted = problem.count
     while True:
         if image is not None:
             block = chosen.apply(operator, block, image, locked)
@@ -143,6 +148,29 @@ def filtered_iteration(
             image = operator.product(block)
 
 
+def _catch_up(
+    problem: Problem, block: Block, first: Filter, products: int, rng: np.random.Generator
+) -> None:
+    """Filter the random columns of `block` alone, about as long as the known ones have been."""
+    known = sum(one.shape[1] for one in problem.known)
+    if known >= block.shape[1]:
+        return
+    excluded = side_by_side([problem.null_space, block[:, :known]], block.dtype)
+    fresh, chosen, spent = as_block(block[:, known:], block.dtype), first, 0
+    project_out(fresh, excluded)
+    image = problem.operator.product(fresh)
+    while True:
+        fresh = chosen.apply(problem.operator, fresh, image, excluded)
+        spent += chosen.degree
+        if products - spent < _LEAST_DEGREE:
+            break
+        values, image = rayleigh_ritz(problem.operator, fresh, excluded, rng)
+        degree = min(products - spent, spent * 3 // 2, _HIGHEST_DEGREE)
+        chosen = Filter(min(values[-1], (first.cut + first.top) / 2), first.top, degree)
+    project_out(fresh, excluded)
+    copy_into(block[:, known:], fresh)
+
+
 def _errors(values: Floats, residuals: Floats, used: Filter, before: Floats) -> Floats:
     """Estimates of how far each Ritz value lies above its eigenvalue."""
     gaps = np.maximum(values[-1] - values, 1e-300)
@@ -167,7 +195,7 @@ def _next_filter(
     needed = (np.log(np.maximum(excess, 1)) / 2 + math.log(_OVERSHOOT)) / rates[: len(excess)]
     impurity = np.clip(residuals / np.maximum(cut - values, 1e-300), 100 * np.finfo(dtype).eps, 1)
     safe = np.log(_DOMINANCE / np.maximum(impurity, 1e-8)) / rates
-    degree = math.ceil(min(degree, max(needed.max(), 4), max(safe.min(), 2)))
+    degree = math.ceil(min(degree, max(needed.max(), _LEAST_DEGREE), max(safe.min(), 2)))
     return Filter(trial.cut, top, degree)
 
 

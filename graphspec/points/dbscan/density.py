@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -108,6 +109,11 @@ class DensityClustering(Displayable):
     def suggested_eps(self) -> float | None:
         """The radius that the k-distances suggest; None if they are all 0 or infinite."""
         return suggest_eps(self.points, self.min_points, Metric(self.metric, self.p))
+
+    def _view(self) -> Any:
+        from graphspec.points.views import DensityView
+
+        return DensityView(self)
 
     def to_model(self) -> Model:
         """The model that gives a new point the cluster of the nearest core within eps."""
