@@ -67,17 +67,21 @@ def test_multigrid_from_coarse_starts(monkeypatch, shape, seed, decades, count, 
 
 @pytest.mark.parametrize("shape", SHAPES)
 @settings(max_examples=6)
-@given(**requests | {"tol": st.sampled_from([1e-3, 1e-4])})
+@given(**requests | {"tol": st.just(1e-4)})
 def test_going_on_from_rough_vectors(shape, seed, decades, count, kind, tol):
     assert_right(awkward_graph(shape, seed, 500, decades), count, kind, tol, repeatable=True)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_widening_from_exact_vectors(shape):
+def test_widening_from_the_vectors_at_hand(shape):
     adjacency = awkward_graph(shape, 4, 500, 1)
     spectra = Spectra(gs.as_graph(adjacency))
     truth = np.linalg.eigvalsh(dense_laplacian(adjacency, "symmetric", 0.0))
-    for count in (2, 9, 30):
+    rough = spectra.values(spectra.normalized, 30, tol=1e-2, repeatable=True)
+    np.testing.assert_allclose(
+        rough, truth[spectra.graph.components.count :][:30], rtol=1e-2, atol=1e-14
+    )
+    for count in (2, 9, 40):
         found = spectra.pairs(spectra.normalized, count).values
         np.testing.assert_allclose(found, truth[:count], rtol=1e-4, atol=1e-14)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 
 import click
 import numpy as np
@@ -14,7 +14,14 @@ from graphspec.cli.signals import stopping_at_once
 from graphspec.datasets import Dataset, list_datasets, load_dataset
 from graphspec.graph import generators
 from graphspec.graph.graph import Graph
-from graphspec.io.write import GRAPH_FORMATS, TABLE_FORMATS, output_format, write, write_table
+from graphspec.io.write import (
+    GRAPH_FORMATS,
+    TABLE_FORMATS,
+    GraphFormat,
+    output_format,
+    write,
+    write_table,
+)
 from graphspec.report.records import to_json
 from graphspec.report.text_layout import fields, listed, sections
 from graphspec.report.views.measures import GraphView
@@ -120,7 +127,7 @@ def _generate(
         write_table(labels, {"node": graph.names, **graph.attributes})
     if output is not None:
         with stage(f"Writing {output}"):
-            write(output, graph, format=format)
+            write(output, graph, format=cast(GraphFormat, format))
     view, sizes = GraphView(graph), np.bincount(graph.attributes["block"])
     record = view.record() | {"blocks": sizes, "seed": run.seed}
     if output is None:

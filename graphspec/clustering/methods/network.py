@@ -66,7 +66,7 @@ class NetworkAuto(Auto):
         if is_small_world(graph):
             tau = REGULARIZATION * float(graph.degrees.mean())
             # Rough vectors cluster as well, but they let the seed decide a few nodes.
-            ladder = Ladder(RUNGS, 0.05 if graph.n_edges > _LARGE_GRAPH else 0.005)
+            ladder = Ladder(RUNGS[1:], 0.05 if graph.n_edges > _LARGE_GRAPH else 0.005)
             solver = self.spectra.solver(Operator.normalized(graph, tau), ladder=ladder)
             return Component(rows, graph, solver, tau)
         # On a mesh, τ would trap each eigenvector on a patch of high degrees.

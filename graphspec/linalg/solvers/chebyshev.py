@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from graphspec.linalg.algebra import project_out, subtract_scaled
-from graphspec.linalg.blocks import Block, as_block, copy_into, padded, random_block, side_by_side
+from graphspec.linalg.blocks import Block, as_block, padded, random_block, side_by_side
 from graphspec.linalg.operator import BlockOperator
 from graphspec.linalg.problem import NORM_BOUND, Eigenpairs, Problem, Stalled
 from graphspec.linalg.solvers.ritz import final_pairs, rayleigh_ritz
@@ -91,12 +91,12 @@ def filtered_iteration(
     project_out(block, locked)
     # The mean eigenvalue lies above all that are wanted.
     chosen = Filter(float(problem.diagonal.mean()), top, _FIRST_DEGREE)
-    image, spent = None, problem.start.products if problem.start else 0
-    if spent:
-        _catch_up(problem, block, chosen, spent, rng)
-        chosen = replace(chosen, degree=0)
-    else:
-        image = operator.product(block)
+    # A block that is full of earlier vectors is judged before it is filtered again.
+    full = sum(known.shape[1] for known in problem.known) >= block.shape[1]
+    spent = problem.start.products if problem.start and full else 0
+    chosen, image = (
+        (replace(chosen, degree=0), None) if spent else (chosen, operator.product(block))
+    )
     # Only the first columns have values: any that are added later say nothing of the spectrum.
     values = np.full(block.shape[1], np.inf)
     wanted = problem.count
@@ -119,7 +119,8 @@ def filtered_iteration(
         if single:
             too_fine = problem.allowed_error(values - _FLOAT32_NOISE)[:wanted] < _FLOAT32_ERROR
             excess = np.where(too_fine, np.maximum(excess, 2), excess)
-        if excess.max() <= 1 and problem.draft and wanted == problem.count:
+        draft = problem.draft and wanted == problem.count and allowed[0] > _FLOAT32_NOISE
+        if excess.max() <= 1 and draft:
             vectors, spare = np.hsplit(block, [wanted])
             return Eigenpairs(values[:wanted], vectors, residuals[:wanted], spare, spent)
         if excess.max() <= 1:
@@ -146,29 +147,6 @@ def filtered_iteration(
             fresh = random_block(problem.size, width - block.shape[1], rng)
             block = side_by_side([block, fresh], locked.dtype)
             image = operator.product(block)
-
-
-def _catch_up(
-    problem: Problem, block: Block, first: Filter, products: int, rng: np.random.Generator
-) -> None:
-    """Filter the random columns of `block` alone, about as long as the known ones have been."""
-    known = sum(one.shape[1] for one in problem.known)
-    if known >= block.shape[1]:
-        return
-    excluded = side_by_side([problem.null_space, block[:, :known]], block.dtype)
-    fresh, chosen, spent = as_block(block[:, known:], block.dtype), first, 0
-    project_out(fresh, excluded)
-    image = problem.operator.product(fresh)
-    while True:
-        fresh = chosen.apply(problem.operator, fresh, image, excluded)
-        spent += chosen.degree
-        if products - spent < _LEAST_DEGREE:
-            break
-        values, image = rayleigh_ritz(problem.operator, fresh, excluded, rng)
-        degree = min(products - spent, spent * 3 // 2, _HIGHEST_DEGREE)
-        chosen = Filter(min(values[-1], (first.cut + first.top) / 2), first.top, degree)
-    project_out(fresh, excluded)
-    copy_into(block[:, known:], fresh)
 
 
 def _errors(values: Floats, residuals: Floats, used: Filter, before: Floats) -> Floats:

@@ -17,6 +17,7 @@ from graphspec.report.display import view_of
 from graphspec.report.html.methods import methods_paragraph
 from graphspec.report.html.nodes import pack_nodes
 from graphspec.report.html.page import picture
+from graphspec.runtime.messages import Note
 
 
 def unpacked(nodes):
@@ -33,7 +34,7 @@ def test_the_page_stays_under_10_mb_with_far_more_text_than_that(tmp_path):
     words = random_words(600 * 40, 300).reshape(40, 600)
     attributes = {"&" * 10**4 + str(i): column for i, column in enumerate(words)}
     names = np.array(['"' * 20_000 + str(row) for row in range(600)], dtype=object)
-    graph = replace(graph, names=names, attributes=attributes, notes=("<" * 10**7,))
+    graph = replace(graph, names=names, attributes=attributes, notes=(Note("<" * 10**7),))
     path = tmp_path / "report.html"
     gs.analyze(graph, max_k=3).write_report(path, title="t" * 10**7)
     assert path.stat().st_size < 10_000_000
