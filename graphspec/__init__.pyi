@@ -10,6 +10,8 @@ from .clustering.cluster import Clustering as Clustering
 from .clustering.cluster import Embedding as Embedding
 from .clustering.cluster import cluster as cluster
 from .clustering.cluster import embed as embed
+from .clustering.hierarchy import Hierarchy as Hierarchy
+from .clustering.hierarchy import hierarchy as hierarchy
 from .clustering.refine.lower_cut import Refinement as Refinement
 from .clustering.refine.lower_cut import refine as refine
 from .datasets import list_datasets as list_datasets

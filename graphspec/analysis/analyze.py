@@ -24,14 +24,14 @@ from graphspec.clustering.choice import KChoice, textbook_k
 from graphspec.clustering.cluster import Clustering, clustering_by
 from graphspec.clustering.gaps import FIRST_VALUES
 from graphspec.clustering.methods import method_for
-from graphspec.clustering.settings import K, MethodName, Rule, Settings, check_k
+from graphspec.clustering.settings import K, MethodName, Rule, Settings
 from graphspec.graph.components import Components
 from graphspec.graph.graph import Graph
 from graphspec.graph.partition import as_partition
 from graphspec.io.objects.convert import GraphLike, require_edges
 from graphspec.measures.components import components
 from graphspec.measures.cuts import OBJECTIVES
-from graphspec.measures.score import MAX_EIGENVALUES, Score, score_partition
+from graphspec.measures.score import Score, score_partition
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import check_choice, check_count
@@ -40,7 +40,7 @@ from graphspec.runtime.progress import stage
 from graphspec.runtime.threads import using_threads
 from graphspec.spectral.multiplicity import Multiplicity, check_multiplicity
 from graphspec.spectral.operator import LAPLACIANS, Laplacian
-from graphspec.spectral.solver import DEFAULT_TOL, SolverName
+from graphspec.spectral.solver import DEFAULT_TOL, DENSE_IS_AFFORDABLE, SolverName
 from graphspec.spectral.spectra import Spectra, check_tol
 from graphspec.spectral.spectrum import SimilarityOperator, Spectrum, laplacian_spectrum
 
@@ -51,6 +51,8 @@ if TYPE_CHECKING:
 BOTH_BOUNDS_EDGES = 2_000_000
 # Up to here a few more eigenvalues cost little, so the bounds reach every candidate for k.
 CANDIDATE_BOUNDS_EDGES = 20_000
+# On a large graph the bounds rest on at most this many eigenvalues.
+BOUND_EIGENVALUES = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -159,6 +161,8 @@ def analyze(
     refine: bool = True,
     rule: Rule = "auto",
     max_k: int | None = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
     keep_small: bool = False,
     solver: SolverName = "auto",
     n: int = FIRST_VALUES,
@@ -174,8 +178,9 @@ def analyze(
 
     Args:
         graph: Whatever ``as_graph`` takes.
-        k: The number of clusters, or "auto" for the best eigengap. Gaps are ranked either way.
-        method, operator, assign, refine, rule, max_k, keep_small, solver: As for ``cluster``.
+        k: The number of clusters, "auto" or "fine". The gaps are ranked either way.
+        method, operator, assign, refine, rule, max_k: As for ``cluster``.
+        min_size, max_size, keep_small, solver: Likewise.
         n: How many non-zero eigenvalues to report.
         laplacian: The one to report: "symmetric", "unnormalized" or "random-walk".
         tol: The relative accuracy of the reported eigenvalues.
@@ -202,6 +207,8 @@ def analyze(
         refine=refine,
         rule=rule,
         max_k=max_k,
+        min_size=min_size,
+        max_size=max_size,
         keep_small=keep_small,
         solver=solver,
         seed=seed,
@@ -213,14 +220,13 @@ def analyze(
         require_edges(graph, Option("stability"))
     require_leiden(graph, compare)
     with using_threads(threads):
-        graph = settings.graph_from(graph)
-        given = check_k(k, graph)
+        graph = settings.graph_from(graph, k)
         others = {} if compare is None else check_others(graph, compare, ignore)
 
         spectra = Spectra(graph, seed, solver)
         with spectra.working():
             # The partitions come first: the exact spectrum can then start from their vectors.
-            clustering = clustering_by(method_for(spectra, settings), given, candidates=True)
+            clustering = clustering_by(method_for(spectra, settings), k, candidates=True)
             spectrum, multiplicity, cuts = _evidence(clustering, n, laplacian, tol)
             comparison = compare_with(graph, clustering, others, seed) if others else None
         resampled = stability_of(graph, clustering, stability, seed) if stability else None
@@ -246,21 +252,24 @@ def _evidence(
     """What the plain Laplacians say: their spectrum, the check, the textbook's k and the bounds."""
     graph, method, choice = clustering.graph, clustering.made_by, clustering.choice
     assert choice is not None
-    spectra, up_to = method.spectra, clustering.k
-    if graph.n_edges <= CANDIDATE_BOUNDS_EDGES:
-        up_to = max(up_to, *(each.k for each in choice.candidates if each.k <= MAX_EIGENVALUES), 0)
+    spectra, reach = method.spectra, max(clustering.k, *(one.k for one in choice.candidates))
     both = graph.in_memory and graph.n_edges <= BOTH_BOUNDS_EDGES
     objectives = OBJECTIVES if both else (method.objective,)
+    wanted = reach if graph.n_edges <= CANDIDATE_BOUNDS_EDGES else clustering.k
+    solved = max(
+        min(wanted, method.count + BOUND_EIGENVALUES),
+        clustering.k * (graph.n_nodes <= DENSE_IS_AFFORDABLE),
+    )
     with stage("Computing the spectrum"):
         # One solve serves all that need this Laplacian, if it is as wide as the widest need.
-        if laplacian != "unnormalized" and "ncut" in objectives and up_to <= MAX_EIGENVALUES:
+        if laplacian != "unnormalized" and "ncut" in objectives:
             spectra.values(
-                spectra.normalized, max(n, up_to - method.count), tol=min(tol, DEFAULT_TOL)
+                spectra.normalized, max(n, solved - method.count), tol=min(tol, DEFAULT_TOL)
             )
         spectrum = laplacian_spectrum(spectra, n, laplacian, tol, skip_zeros=True)
         textbook_k(choice, method)
     with stage("Bounding the cuts"):
-        cuts = score_partition(spectra, as_partition(graph, clustering), objectives, up_to)
+        cuts = score_partition(spectra, as_partition(graph, clustering), objectives, solved)
     if not both:
         other = "NCut" if method.objective == "ratiocut" else "RatioCut"
         text = f"Left out the lower bound on {other}, which takes another solve"

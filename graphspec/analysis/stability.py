@@ -104,7 +104,9 @@ def stability_of(graph: Graph, clustering: Clustering, resamples: int, seed: int
     with stage("Resampling", resamples) as advance, reporting(None):
         for i in range(resamples):
             settings = replace(clustering.settings, seed=int(rng.integers(2**31)))
-            again = cluster_with(settings, graph.resampled(rng), clustering.k).labels
+            again = cluster_with(
+                settings, graph.resampled(rng), clustering.scale or clustering.k
+            ).labels
             aris[i] = adjusted_rand_index(labels, again)
             jaccards += best_jaccard(labels, again)
             stayed += stays_in_place(labels, again)

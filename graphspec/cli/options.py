@@ -30,18 +30,19 @@ class Run:
 
 
 class CountOr(click.ParamType):
-    """A whole number from 1 up, or one word."""
+    """A whole number from 1 up, or one of some words."""
 
     name = "count"
 
-    def __init__(self, word: str) -> None:
-        self.word = word
+    def __init__(self, *words: str) -> None:
+        self.words = words
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if value == self.word:
+        if value in self.words:
             return value
         if not str(value).isdecimal() or int(value) < 1:
-            self.fail(f"{value!r}; give a whole number from 1 up, or {self.word}", param, ctx)
+            words = " or ".join(self.words)
+            self.fail(f"{value!r}; give a whole number from 1 up, or {words}", param, ctx)
         return int(value)
 
 

@@ -19,6 +19,7 @@ COMMANDS = {
     "components": ("measures", "Connected components, checked against the zero eigenvalues."),
     "spectrum": ("measures", "The smallest eigenvalues of a Laplacian, and their vectors."),
     "cluster": ("clusters", "Clusters and their cuts, without the rest of the analysis."),
+    "hierarchy": ("clusters", "Groups within groups, from a few down to the finest."),
     "score": ("measures", "RatioCut, NCut, conductance and modularity of your own partition."),
     "dbscan": ("points", "Dense groups and noise in a table of points."),
     "assign": ("points", "Label new points with a saved model."),

@@ -7,10 +7,18 @@ from math import nan
 import numpy as np
 
 from graphspec.clustering.assign.rows import FinalStep
-from graphspec.clustering.gaps import FIRST_VALUES, GapOrder, Ranking, rank_widest
+from graphspec.clustering.gaps import (
+    FIRST_VALUES,
+    GapOrder,
+    Grounds,
+    Ranking,
+    on_different_scales,
+    rank_widest,
+)
 from graphspec.clustering.methods import auto_method, method_for
 from graphspec.clustering.methods.base import Method
 from graphspec.clustering.settings import MethodName, Rule, Settings
+from graphspec.graph.graph import Graph
 from graphspec.io.objects.convert import GraphLike
 from graphspec.measures.cuts import cluster_cuts
 from graphspec.runtime.arrays import Floats, Ints
@@ -23,7 +31,7 @@ from graphspec.spectral.spectra import Spectra
 from graphspec.spectral.spectrum import SimilarityOperator
 
 # The chosen k and its runners-up: as many as a reader will compare.
-CANDIDATES = 5
+CANDIDATES = 6
 # On a graph of this many edges each partition takes seconds, so a clear choice gets fewer rivals.
 _LARGE_GRAPH = 2_000_000
 _FEW_CANDIDATES = 3
@@ -46,14 +54,16 @@ class KChoice(Displayable):
 
     Attributes:
         k: The best candidate.
-        clear: Whether it stands out from the others.
+        clear: Whether it has a gap that stands out, and a partition that bears the gap out.
+        decided_by: "gap", "fit" for the fit of its partition, or "components".
         rule: "auto" or "textbook".
         reason: Why, in a sentence.
-        candidates: The best values of k, best first.
+        candidates: The best values of k on different scales, best first.
         values: The spectrum that was ranked, with a 0 for each component that is clustered.
             The gap of k is ``values[k] - values[k - 1]``.
+        solved: How many of the values were solved for. The others are estimated from counts.
         values_name: What those values are.
-        accuracy: The absolute error that they may have.
+        accuracy: The absolute error that the solved ones may have.
         regularization: The τ added to the degrees of the largest component; 0 if none.
         bulk_edge: Where the spectrum of a random graph with these degrees would begin.
         zeros: The number of components of the whole graph.
@@ -62,10 +72,12 @@ class KChoice(Displayable):
 
     k: int
     clear: bool
+    decided_by: Grounds
     rule: Rule
     reason: str
     candidates: tuple[Candidate, ...]
     values: Floats = field(repr=False)
+    solved: int = field(repr=False)
     values_name: str = field(repr=False)
     accuracy: float = field(repr=False)
     regularization: float = field(repr=False)
@@ -98,8 +110,8 @@ def choose_k(
     """Rank the eigengaps, and partition the graph for each of the best.
 
     `rule="textbook"` takes the widest gap among the first 20 non-zero eigenvalues of the method's
-    Laplacian. `rule="auto"` ranks a regularised spectrum, answers 1 for a random graph, and
-    computes more eigenvalues while the structure goes on. `max_k` bounds either search. The other
+    Laplacian. With `rule="auto"` a clear gap decides, anywhere in the spectrum, and otherwise the
+    fit of the partitions; a random graph gets 1. `max_k` bounds either rule. The other
     options are those of `cluster`.
 
     Returns:
@@ -136,25 +148,29 @@ def choose(method: Method, given: int | None = None, *, candidates: bool = False
         ranking = _rank_textbook(method, given) if textbook else _auto_for(method).rank(given)
     gaps = _within_bounds(ranking.gaps, method)
     few = gaps.clear and method.graph.n_edges >= _LARGE_GRAPH
-    best, used = gaps.order[: _FEW_CANDIDATES if few else CANDIDATES], given or gaps.order[0]
-    listed = dict.fromkeys([*best, used])
-    made = [k for k in listed if method.can_split(k) and (candidates or k == used)]
-    # There is no gap after the last eigenvalue.
-    widths = np.append(np.diff(ranking.values), 0.0)
-    found = {k: Candidate(k, float(widths[min(k, len(widths)) - 1])) for k in listed}
+    most, used = _FEW_CANDIDATES if few else CANDIDATES, given or gaps.order[0]
+    best = list(gaps.order[: most - 1])
+    if not textbook:
+        musts = [gaps.order[0], *(k for k in gaps.standing_out if k in gaps.order)]
+        best = on_different_scales(gaps.order, min(max(most, len(set(musts))), CANDIDATES), musts)
+    listed = best if used in best else [*best[: CANDIDATES - 1], used]
+    made = [k for k in listed if method.able_to_make(k).can_split(k) and (candidates or k == used)]
     with stage("Clustering", total=len(made)) as advance:
+        found = {k: _candidate(k, ranking.values) for k in listed}
         for k in made:
-            labels = method.split(k).labels
-            cuts = cluster_cuts(method.graph, labels)
-            found[k] = replace(found[k], ratio_cut=cuts.ratio_cut, ncut=cuts.ncut, labels=labels)
+            found[k] = _candidate(
+                k, ranking.values, method.graph, method.able_to_make(k).split(k).labels
+            )
             advance()
     return KChoice(
         k=gaps.order[0],
         clear=gaps.clear,
+        decided_by="components" if gaps.order[0] == method.count > 1 else gaps.decided_by,
         rule=method.settings.rule,
         reason=gaps.reason,
         candidates=tuple(found.values()),
         values=ranking.values,
+        solved=ranking.solved or len(ranking.values),
         values_name=ranking.values_name,
         accuracy=ranking.accuracy,
         regularization=ranking.regularization,
@@ -163,6 +179,24 @@ def choose(method: Method, given: int | None = None, *, candidates: bool = False
         notes=(*method.graph.notes, *method.notes(), *ranking.notes),
         _method=method,
     )
+
+
+def with_candidate(choice: KChoice, labels: Ints) -> KChoice:
+    """The choice with one more partition, which was not asked for by its number of clusters."""
+    own = _candidate(int(labels.max()) + 1, choice.values, choice._method.graph, labels)
+    others = [one for one in choice.candidates if one.k != own.k][: CANDIDATES - 1]
+    return replace(choice, candidates=(own, *others) if own.k == choice.k else (*others, own))
+
+
+def _candidate(
+    k: int, values: Floats, graph: Graph | None = None, labels: Ints | None = None
+) -> Candidate:
+    # There is no gap after the last eigenvalue, and none is known past those that were ranked.
+    gap = float(values[k] - values[k - 1]) if k < len(values) else 0.0
+    if graph is None or labels is None:
+        return Candidate(k, gap)
+    cuts = cluster_cuts(graph, labels)
+    return Candidate(k, gap, cuts.ratio_cut, cuts.ncut, labels)
 
 
 def textbook_k(choice: KChoice, method: Method) -> int:
@@ -207,4 +241,4 @@ def _within_bounds(gaps: GapOrder, method: Method) -> GapOrder:
     if order := tuple(k for k in gaps.order if k <= most):
         return replace(gaps, order=order)
     reason = f"No more than {most:,} clusters are possible, so whole components are grouped."
-    return replace(gaps, order=(most,), clear=False, reason=reason)
+    return replace(gaps, order=(most,), clear=False, reason=reason, decided_by="components")

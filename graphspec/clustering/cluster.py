@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from graphspec.clustering.assign.rows import FinalStep
-from graphspec.clustering.choice import KChoice, choose
+from graphspec.clustering.choice import KChoice, choose, with_candidate
 from graphspec.clustering.methods import method_for
 from graphspec.clustering.methods.base import Method
-from graphspec.clustering.settings import K, MethodName, Rule, Settings, check_k
+from graphspec.clustering.modules import fine_modules, levels_below, sized_modules
+from graphspec.clustering.settings import K, MethodName, Rule, Settings
 from graphspec.graph.graph import Graph
 from graphspec.io.objects.convert import GraphLike
 from graphspec.measures.cuts import ClusterCuts, cluster_cuts
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.display import Displayable
+from graphspec.runtime.errors import check_count
 from graphspec.runtime.messages import Note
 from graphspec.runtime.progress import stage
 from graphspec.runtime.threads import using_threads
@@ -50,7 +53,7 @@ class Clustering(Displayable):
 
     Attributes:
         labels: Each node's cluster, numbered from 0 by falling size and then by first node;
-            -1 for a node that was set aside.
+            -1 for a node that was set aside. Fine groups are numbered from the most cohesive.
         k: The number of clusters.
         sizes: The number of nodes in each.
         unassigned: The number of nodes set aside.
@@ -80,16 +83,26 @@ class Clustering(Displayable):
     notes: tuple[Note, ...]
     # It keeps the eigenvectors, from which the embedding and other values of k follow.
     made_by: Method = field(repr=False)
+    # "fine", or "auto" with a range of sizes, if the clusters were not asked for by number.
+    scale: K | None = field(repr=False)
 
     @cached_property
     def embedding(self) -> Embedding | None:
-        """The coordinates that were clustered; None if whole components are the clusters."""
-        return self.embedding_at(self.k) if self.made_by.can_embed(self.k) else None
+        """The coordinates that were clustered; None if the clusters were found without any."""
+        embedded = not self.scale and self.made_by.able_to_make(self.k).can_embed(self.k)
+        return self.embedding_at(self.k) if embedded else None
+
+    def finer(self) -> list[Ints]:
+        """The labels of ever finer groups inside these clusters, as in `hierarchy`."""
+        self.graph.require_edges("finer levels")
+        with self.made_by.spectra.working():
+            return levels_below(self.graph, self.labels, self.settings.seed)
 
     def at(self, k: int) -> Clustering:
         """What `cluster` gives for another k with these options, from the eigenvectors at hand."""
+        self.graph.check_k(check_count("k", k))
         with self.made_by.spectra.working():
-            return clustering_by(self.made_by, check_k(k, self.graph))
+            return clustering_by(self.made_by, k)
 
     def embedding_at(self, k: int) -> Embedding:
         """The coordinates from which k clusters are made."""
@@ -107,6 +120,8 @@ def cluster(
     refine: bool = True,
     rule: Rule = "auto",
     max_k: int | None = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
     keep_small: bool = False,
     candidates: bool = False,
     solver: SolverName = "auto",
@@ -117,7 +132,8 @@ def cluster(
 
     Args:
         graph: Anything that `as_graph` takes.
-        k: The number of clusters, or "auto" for the one that `choose_k` ranks first.
+        k: The number of clusters, "auto" for the one that `choose_k` ranks first, or "fine" for
+            the smallest tight groups, which are numbered from the most cohesive.
         method: "auto" for the groups that a user would recognise, "ncut" or "ratiocut" for a low
             cut, or "njw" for the algorithm of Ng, Jordan and Weiss.
         operator: Instead of a method, cluster the k leading eigenvectors of the "similarity",
@@ -127,7 +143,9 @@ def cluster(
         refine: Whether nodes are moved afterwards. False gives a textbook method as it is stated.
         rule: How k is chosen: "auto" or "textbook".
         max_k: The largest k that may be chosen.
-        keep_small: Whether `auto` clusters components under 2% of the largest one's size.
+        min_size, max_size: The range of the clusters' sizes, with k "auto" or "fine". Nodes that
+            fit in no connected cluster of such a size are left unassigned.
+        keep_small: Whether `auto` clusters the small components too.
         candidates: Whether to rank k even if it is given, and partition for each runner-up.
         solver: "auto", or "power" for the power method.
         seed: Fixes every random choice.
@@ -151,17 +169,19 @@ def cluster(
         refine=refine,
         rule=rule,
         max_k=max_k,
+        min_size=min_size,
+        max_size=max_size,
         keep_small=keep_small,
         solver=solver,
         seed=seed,
     )
     with using_threads(threads):
-        return cluster_with(settings, settings.graph_from(graph), k, candidates=candidates)
+        return cluster_with(settings, settings.graph_from(graph, k), k, candidates=candidates)
 
 
 def embed(
     graph: GraphLike,
-    k: K = "auto",
+    k: int | Literal["auto"] = "auto",
     *,
     method: MethodName = "auto",
     operator: SimilarityOperator | None = None,
@@ -192,31 +212,40 @@ def embed(
         seed=seed,
     )
     with using_threads(threads):
-        spectra = Spectra(settings.graph_from(graph), seed, solver)
-        made_by = method_for(spectra, settings)
-        return _embedding_by(made_by, check_k(k, spectra.graph) or choose(made_by).k)
+        given = None if k == "auto" else check_count("k", k)
+        made_by = method_for(Spectra(settings.graph_from(graph, k), seed, solver), settings)
+        return _embedding_by(made_by, given or choose(made_by).k)
 
 
 def cluster_with(settings: Settings, graph: Graph, k: K, *, candidates: bool = False) -> Clustering:
     """`cluster`, with options that are already checked."""
-    given, spectra = check_k(k, graph), Spectra(graph, settings.seed, settings.solver)
+    spectra = Spectra(graph, settings.seed, settings.solver)
     with spectra.working():
-        return clustering_by(method_for(spectra, settings), given, candidates=candidates)
+        return clustering_by(method_for(spectra, settings), k, candidates=candidates)
 
 
-def clustering_by(method: Method, k: int | None, *, candidates: bool = False) -> Clustering:
+def clustering_by(method: Method, asked: K, *, candidates: bool = False) -> Clustering:
     """Choose k if need be, split the graph, and measure the cuts."""
-    graph, method = method.graph, method.able_to_make(k or 1)
-    choice = None
-    if k is None or candidates:
-        choice = choose(method, k, candidates=candidates)
-        k = k or choice.k
+    graph, settings = method.graph, method.settings
+    given = None if isinstance(asked, str) else int(asked)
+    choice = choose(method, given, candidates=candidates) if asked == "auto" or candidates else None
     with stage("Clustering"):
-        split = method.split(k)
+        if asked == "fine":
+            split, notes = fine_modules(graph, settings)
+        else:
+            k = choice.k if choice and not given else int(asked)
+            able = method.able_to_make(k)
+            split, notes = able.split(k), able.notes(k)
+        if asked == "auto" and settings.size_option:
+            split, notes = sized_modules(graph, split.labels, settings)
     cuts = cluster_cuts(graph, split.labels)
+    by_scale = asked == "fine" or (asked == "auto" and settings.size_option is not None)
+    if choice and by_scale:
+        choice = with_candidate(choice, split.labels)
+    searched = [note for note in choice.notes if note not in method.notes()] if choice else []
     return Clustering(
         labels=split.labels,
-        k=k,
+        k=len(cuts.sizes),
         sizes=cuts.sizes,
         unassigned=graph.n_nodes - int(cuts.sizes.sum()),
         ratio_cut=cuts.ratio_cut,
@@ -227,10 +256,9 @@ def clustering_by(method: Method, k: int | None, *, candidates: bool = False) ->
         choice=choice,
         settings=method.settings,
         graph=graph,
-        notes=tuple(
-            dict.fromkeys([*graph.notes, *method.notes(k), *(choice.notes if choice else ())])
-        ),
+        notes=tuple(dict.fromkeys([*graph.notes, *notes, *searched])),
         made_by=method,
+        scale=asked if by_scale else None,
     )
 
 

@@ -13,7 +13,7 @@ from graphspec.spectral.spectrum import OPERATORS, SimilarityOperator
 
 MethodName: TypeAlias = Literal["auto", "ncut", "ratiocut", "njw"]
 Rule: TypeAlias = Literal["auto", "textbook"]
-K: TypeAlias = int | Literal["auto"]
+K: TypeAlias = int | Literal["auto", "fine"]
 METHODS: tuple[MethodName, ...] = get_args(MethodName)
 RULES: tuple[Rule, ...] = get_args(Rule)
 
@@ -28,6 +28,8 @@ class Settings:
     refine: bool = True
     rule: Rule = "auto"
     max_k: int | None = None
+    min_size: int | None = None
+    max_size: int | None = None
     keep_small: bool = False
     solver: SolverName = "auto"
     seed: int = 0
@@ -38,8 +40,12 @@ class Settings:
         check_choice("solver", self.solver, SOLVERS)
         check_assignment(self.assign)
         check_count("seed", self.seed, 0)
-        if self.max_k is not None:
-            check_count("max_k", self.max_k)
+        for name in ("max_k", "min_size", "max_size"):
+            if getattr(self, name) is not None:
+                check_count(name, getattr(self, name))
+        if self.max_size and (self.min_size or 1) > self.max_size:
+            cause = (f"{self.min_size:,} is more than ", Option("max_size", self.max_size))
+            raise InputError(Option("min_size"), cause, "give a range that holds a size")
         if self.operator is not None:
             check_choice("operator", self.operator, OPERATORS)
             if self.method != "auto":
@@ -56,20 +62,44 @@ class Settings:
         """A sweep makes two clusters, and a caller's estimator as many as it was set up for."""
         return isinstance(self.assign, str) and self.assign in ANY_K
 
-    def graph_from(self, source: GraphLike) -> Graph:
-        """The graph to cluster. What it cannot do is refused before anything loads."""
-        if self.assign == "sweep":
-            require_edges(source, Option("assign"))
-        return as_graph(source)
+    @property
+    def size_option(self) -> Option | None:
+        """The first option that limits the clusters' sizes, if any is given."""
+        given = (name for name in ("min_size", "max_size") if getattr(self, name))
+        return next(map(Option, given), None)
 
-
-def check_k(k: object, graph: Graph) -> int | None:
-    """Return k as an int, or None for "auto"."""
-    if isinstance(k, str):
-        if k != "auto":
-            remedy = "give a whole number from 1 up, or 'auto'"
+    def check_k(self, k: object) -> Option | None:
+        """Refuse a k that does not suit these options. Returns whichever needs all the edges."""
+        if not isinstance(k, str):
+            check_count("k", k)
+            if self.size_option:
+                text = (
+                    "the sizes decide the number of clusters, so they do not go with ",
+                    Option("k", k),
+                )
+                raise InputError(self.size_option, text, "leave one of them out")
+        elif k not in ("auto", "fine"):
+            remedy = "give a whole number from 1 up, 'auto' or 'fine'"
             raise InputError(Option("k"), f"{k!r} is not allowed", remedy)
-        return None
-    k = check_count("k", k)
-    graph.check_k(k)
-    return k
+        by_moves = Option("k", "fine") if k == "fine" else self.size_option
+        if by_moves and (self.name != "auto" or self.assign != "kmeans" or self.max_k):
+            own = (
+                "operator"
+                if self.operator
+                else "method"
+                if self.name != "auto"
+                else "max_k"
+                if self.max_k
+                else "assign"
+            )
+            raise InputError(by_moves, ("it has no use for ", Option(own)), "leave one of them out")
+        return Option("assign", "sweep") if self.assign == "sweep" else by_moves
+
+    def graph_from(self, source: GraphLike, k: object = "auto") -> Graph:
+        """The graph to split into k clusters. What it cannot do is refused before it loads."""
+        if needs_edges := self.check_k(k):
+            require_edges(source, needs_edges)
+        graph = as_graph(source)
+        if not isinstance(k, str):
+            graph.check_k(check_count("k", k))
+        return graph

@@ -44,11 +44,14 @@ def best_jaccard(first: Ints, second: Ints) -> Floats:
 
 def stays_in_place(first: Ints, second: Ints) -> Bools:
     """Whether each node keeps its cluster, under the one-to-one pairing that keeps the most."""
-    from scipy.optimize import linear_sum_assignment
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-    table = contingency(first, second).toarray()
-    clusters, partners = linear_sum_assignment(table, maximize=True)
-    partner_of = np.full(len(table) + 1, -1)
+    table = contingency(first, second).astype(np.float64)
+    # Each cluster may also stay without a partner, which gains less than one node would.
+    count = table.shape[0]
+    offers = sparse.hstack([table, sparse.eye_array(count) / (2 * count)], format="csr")
+    clusters, partners = min_weight_full_bipartite_matching(offers, maximize=True)
+    partner_of = np.full(count + 1, -1)
     partner_of[clusters] = partners
     return (second >= 0) & (partner_of[first] == second)
 

@@ -30,7 +30,7 @@ class Score(Displayable):
     """A partition's measures. `clusters` holds them per cluster, in the order of `names`.
 
     `conductance` is that of the worst cluster. A bound is None where it was not computed;
-    `bounds` has those that were, by objective, for every number of clusters from 1 to k or more.
+    `bounds` has those that were, by objective, for every number of clusters from 1 on.
     """
 
     k: int
@@ -106,18 +106,24 @@ def score(
 
 
 def score_partition(
-    spectra: Spectra, partition: Partition, objectives: Collection[Objective], up_to: int = 0
+    spectra: Spectra,
+    partition: Partition,
+    objectives: Collection[Objective],
+    solved: int | None = None,
 ) -> Score:
-    """``score``, with whatever eigenvalues are at hand, and its bounds as far as `up_to`."""
+    """``score``, with whatever is at hand. The bounds take `solved` eigenvalues, or else k."""
     graph, labels, k = spectra.graph, partition.labels, partition.k
     clusters = cluster_cuts(graph, labels)
     sums = {
         objective: found
         for objective in sorted(objectives)
-        if (found := lower_bounds(spectra, labels, objective, max(k, up_to))) is not None
+        if (found := lower_bounds(spectra, labels, objective, solved or k)) is not None
     }
     # Where the bound is met exactly, rounding may put it a hair above.
-    at_k = {name: min(float(found[k - 1]), clusters.value(name)) for name, found in sums.items()}
+    at_k = {
+        name: min(float(extended(found, k)[-1]), clusters.value(name))
+        for name, found in sums.items()
+    }
     notes = [*graph.notes, *partition.notes]
     if left_out := int((labels < 0).sum()):
         text = (
@@ -125,6 +131,9 @@ def score_partition(
             "and count as outside every cluster"
         )
         notes.append(Note(text))
+    if (least := min(map(len, sums.values()), default=k)) < k:
+        text = f"The lower bounds rest on the first {least:,} of {k:,} eigenvalues"
+        notes.append(Note(text, "the rest would raise them"))
     if len(sums) < len(objectives):
         notes.append(Note(f"No lower bounds: they would take over {MAX_EIGENVALUES} eigenvalues"))
     return Score(
@@ -160,6 +169,12 @@ def lower_bounds(spectra: Spectra, labels: Ints, objective: Objective, up_to: in
     operator = spectra.normalized if objective == "ncut" else spectra.unnormalized
     values = spectra.values(operator, up_to - zeros, among=clustered[found.labels])
     return np.append(np.zeros(zeros), values.cumsum())
+
+
+def extended(bounds: Floats, k: int) -> Floats:
+    """The bounds up to k. Eigenvalues only rise, so the last one may stand in for later ones."""
+    values = np.diff(bounds[:k], prepend=0)
+    return np.pad(values, (0, k - len(values)), "edge").cumsum()
 
 
 def _wanted_bounds(bounds: bool | Objective | Collection[Objective]) -> set[Objective]:

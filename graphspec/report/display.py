@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from graphspec.io.objects.convert import GraphLike, as_graph
 from graphspec.io.output import atomic_output
 from graphspec.report.plots.drawing import Drawing, as_bytes, check_plot_path
-from graphspec.report.views import analysis, measures, partitions
+from graphspec.report.views import analysis, hierarchy, measures, partitions
 from graphspec.report.views.base import View
 from graphspec.runtime.display import Displayable, PlotKind
 from graphspec.runtime.errors import InputError
@@ -26,6 +26,7 @@ VIEWS: dict[str, type[View[Any]]] = {
     "KChoice": partitions.ChoiceView,
     "Embedding": partitions.EmbeddingView,
     "Clustering": partitions.ClusteringView,
+    "Hierarchy": hierarchy.HierarchyView,
     "Score": measures.ScoreView,
     "Refinement": partitions.RefinementView,
     "Analysis": analysis.AnalysisView,

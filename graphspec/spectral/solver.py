@@ -28,7 +28,7 @@ ROUGH_TOL = 1e-2
 RUNGS = (12, 25, 51, 102, 204)
 # LAPACK is the quicker on components up to the first size. In a small graph it is worth its
 # exactness up to the second.
-_DENSE_IS_FASTER = 300
+DENSE_IS_FASTER = 300
 DENSE_IS_AFFORDABLE = 1500
 _SMALL_GRAPH = 10_000
 # Iteration does not pay for more than this share of a component's eigenpairs.
@@ -85,7 +85,7 @@ class ComponentSolver:
         width = next((rung for rung in rungs if rung >= count), count)
         if suits_lapack(self.operator, size, width, tol, self._solver):
             # LAPACK cannot go on from a start, so it gets as many as will ever be asked for.
-            few = size > _DENSE_IS_FASTER and count <= RUNGS[1]
+            few = size > DENSE_IS_FASTER and count <= RUNGS[1]
             return self._by_lapack(min(RUNGS[1], self._most) if few else self._most).first(count)
         steps = [(rung, self.ladder.tol) for rung in rungs if rung < width]
         steps += [(width, self.ladder.tol)] + [(count, tol)] * (tol < self.ladder.tol)
@@ -113,6 +113,26 @@ class ComponentSolver:
         start = at_hand[nearest] if nearest else None
         self._free[count, tol] = pairs = self._iterate(count, tol, start, draft=False)
         return self._in_units(pairs)
+
+    def whole_spectrum(self, count: int, tol: float) -> tuple[Floats, int]:
+        """All eigenvalues of a normalised Laplacian, null value included, and how many are solved.
+
+        At least the first `count` are. The others are estimates.
+        """
+        zeros, size = int(self.operator.singular), len(self.rows)
+        solved = self.repeatable(size if size <= DENSE_IS_FASTER else count - zeros, tol)
+        values = np.append(np.zeros(zeros), solved.values[0].clip(0))
+        if len(values) == size:
+            return values, size
+        from graphspec.spectral.counts import later_values  # starts numba
+
+        matrix = self._matrix
+        vectors = solved.vectors[0]
+        if not np.array_equal(solved.rows[0], self._order):
+            vectors = vectors[solved.rows[0].searchsorted(self._order)]
+        known = np.column_stack([self.operator.smooth_on(self._order)] * zeros + [vectors])
+        later = self._unit * later_values(matrix, known, np.random.default_rng(self._seed))
+        return np.append(values, later.clip(values[-1])), len(values)
 
     def rest(self, *, for_good: bool = False) -> None:
         """Free the matrix, and `for_good` the pairs on which no partition depends."""
@@ -161,7 +181,7 @@ class ComponentSolver:
 def suits_lapack(operator: Operator, size: int, count: int, tol: float, solver: SolverName) -> bool:
     """Whether `count` pairs of a component of this size are better solved as a dense matrix."""
     exact = tol <= DEFAULT_TOL and operator.graph.n_nodes <= _SMALL_GRAPH
-    small = size <= (DENSE_IS_AFFORDABLE if exact else _DENSE_IS_FASTER)
+    small = size <= (DENSE_IS_AFFORDABLE if exact else DENSE_IS_FASTER)
     return size == 1 or (solver == "auto" and (small or count > _ITERATED_SHARE * size))
 
 

@@ -18,7 +18,7 @@ from graphspec.spectral.spectra import Spectra
 
 @pytest.fixture(autouse=True)
 def iterate_on_small_graphs(monkeypatch):
-    monkeypatch.setattr(solver, "_DENSE_IS_FASTER", 60)
+    monkeypatch.setattr(solver, "DENSE_IS_FASTER", 60)
     monkeypatch.setattr(solver, "DENSE_IS_AFFORDABLE", 60)
 
 

@@ -1,4 +1,4 @@
-"""``analyze``, the main job, and ``cluster``, which finds the clusters alone."""
+"""``analyze``, the main job; ``cluster``, which finds the clusters alone; and ``hierarchy``."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,6 +38,8 @@ from graphspec.cli.outputs import (
 from graphspec.clustering.assign.rows import ASSIGNMENTS
 from graphspec.clustering.cluster import Clustering
 from graphspec.clustering.cluster import cluster as find_clusters
+from graphspec.clustering.hierarchy import hierarchy as find_levels
+from graphspec.clustering.methods.communities import SPECTRAL_K
 from graphspec.clustering.settings import METHODS, RULES, Settings
 from graphspec.clustering.settings import K as KOption
 from graphspec.io.output import atomic_output
@@ -45,6 +47,7 @@ from graphspec.io.write import TABLE_FORMATS, write_spectrum, write_table
 from graphspec.report.records import to_json
 from graphspec.report.views.analysis import AnalysisView
 from graphspec.report.views.base import record_of
+from graphspec.report.views.hierarchy import HierarchyView
 from graphspec.report.views.partitions import ClusteringView
 from graphspec.runtime.display import PlotKind
 from graphspec.runtime.errors import InputError
@@ -53,15 +56,16 @@ from graphspec.spectral.spectrum import OPERATORS
 
 ANALYSIS_PLOTS = get_args(PlotKind)
 CLUSTER_PLOTS = ("network", "embedding", "adjacency")
+KEEP_SMALL = switch("Also cluster the small components, which are otherwise left unassigned.")
 
 K = option(
     "Clustering",
     "-k",
     "--k",
-    type=CountOr("auto"),
+    type=CountOr("auto", "fine"),
     default="auto",
     metavar="K",
-    help="The number of clusters; by default the eigengap chooses.",
+    help="The number of clusters, or `fine` for the smallest tight groups; by default, chosen.",
 )
 METHOD = bundle(
     "method_options",
@@ -75,9 +79,9 @@ METHOD = bundle(
         "--refine/--no-refine refine": {
             "help": "Improve the clusters by moving single nodes (the default), or do not."
         },
-        "--keep-small keep_small": switch(
-            "Also cluster the components under 2% of the largest one's size."
-        ),
+        "--min-size min_size": valued("N", "The fewest nodes that a cluster may have.", int),
+        "--max-size max_size": valued("N", "The most nodes that a cluster may have.", int),
+        "--keep-small keep_small": KEEP_SMALL,
         "--assign assign": choice(
             ASSIGNMENTS, "How the nodes' coordinates are split into clusters"
         ),
@@ -172,7 +176,7 @@ def analyze(
                 Option("plots"), f"there is no {kind} to draw", ("add ", Option(keyword))
             )
     names = listed_values(compare, is_file)
-    check_method(data, method_options)
+    check_method(data, k, method_options)
     if stability or "leiden" in names:
         data.require_edges(Option("stability") if stability else Option("compare", "leiden"))
     if report:
@@ -232,7 +236,7 @@ def cluster(
 
     This is quicker than `analyze`: it reports no spectrum, other values of k or lower bounds.
     """
-    check_method(data, method_options)
+    check_method(data, k, method_options)
     plan = Outputs(run, data)
     plan.add_plots(plots, CLUSTER_PLOTS)
     _add_model(plan, save)
@@ -252,10 +256,40 @@ def cluster(
     plan.deliver(ClusteringView(found))
 
 
-def check_method(data: CommandInput, options: dict[str, Any]) -> None:
+@command(
+    examples=[
+        "graphspec hierarchy lesmis",
+        "graphspec hierarchy edges.csv -o nodes.csv --plot tree.png",
+    ]
+)
+@bundle("options", "Clustering", {"--keep-small keep_small": KEEP_SMALL})
+@nodes_option("nodes.csv")
+@plots_option(["hierarchy"])
+@graph_input
+def hierarchy(
+    run: Run,
+    data: CommandInput,
+    options: dict[str, Any],
+    outputs: Sequence[str],
+    plots: Sequence[str],
+) -> None:
+    """Find the groups within groups of INPUT: nested levels, from a few down to the finest.
+
+    The node table has a column for each level.
+    """
+    data.require_edges("hierarchy")
+    plan = Outputs(run, data)
+    plan.add_nodes(outputs, HierarchyView.node_columns)
+    plan.add_plots(plots, ["hierarchy"])
+    with data.working():
+        found = find_levels(data.graph(run.seed), seed=run.seed, **options)
+    plan.deliver(HierarchyView(found))
+
+
+def check_method(data: CommandInput, k: KOption, options: dict[str, Any]) -> None:
     """Refuse options that do not go together, before the input is read."""
-    if Settings(**options).assign == "sweep":
-        data.require_edges(Option("assign", "sweep"))
+    if needs_edges := Settings(**options).check_k(k):
+        data.require_edges(needs_edges)
 
 
 def _cluster_stand_ins(plan: Outputs, outputs: Sequence[str], options: dict[str, Any]) -> None:
@@ -306,5 +340,5 @@ def _write_json(path: str, view: AnalysisView) -> None:
 
 
 def _write_embedding(path: str, found: Clustering) -> None:
-    # Where whole components are the clusters, no embedding was needed to find them.
-    write_spectrum(path, found.embedding or found.embedding_at(found.k))
+    # Whole components, and very many clusters, are found without an embedding.
+    write_spectrum(path, found.embedding or found.embedding_at(min(found.k, SPECTRAL_K)))

@@ -1,11 +1,11 @@
-"""The search for good k-means centres: k-means++ starts, then relocation of the least useful."""
+"""The search for good k-means centres: k-means++ starts and relocation, or splits and merges."""
 
 import math
 
 import numpy as np
 
 from graphspec.clustering.assign.lloyd import Fit, WeightedRows, squared_norms
-from graphspec.runtime.arrays import Floats
+from graphspec.runtime.arrays import Floats, Ints
 
 # A trial need only be told from a worse one, so it stops early.
 _TRIAL_TOL = 1e-3
@@ -16,6 +16,8 @@ _AGREEING_STARTS = 3
 _WORTHWHILE_GAIN = 2e-3
 # This many relocations of a single centre may fail before the search ends.
 _LAST_TRIES = 3
+# Steps of the power method towards a group's longest axis.
+_POWER_STEPS = 6
 
 
 def plus_plus(
@@ -71,6 +73,42 @@ def best_centers(sample: WeightedRows, starts: Floats, rng: np.random.Generator)
         if moved.inertia < best.inertia:
             best = moved
     return best.centers
+
+
+def split_and_merged(sample: WeightedRows, k: int) -> Floats:
+    """k centres found without chance: split the widest group until there are 2k, then merge to k.
+
+    Among many partitions of about equal inertia, every seed then gets the same one.
+    """
+    rows, weights = sample.rows.astype(np.float64), sample.weights
+
+    def group(members: Ints) -> tuple[float, Floats, Ints]:
+        mean = weights[members] @ rows[members] / weights[members].sum()
+        return float(weights[members] @ squared_norms(rows[members] - mean)), mean, members
+
+    groups = [group(np.arange(len(rows)))]
+    while len(groups) < 2 * k:
+        widest = max(range(len(groups)), key=lambda at: groups[at][0])
+        _, mean, members = groups[widest]
+        offsets = rows[members] - mean
+        axis = offsets[squared_norms(offsets).argmax()]
+        for _ in range(_POWER_STEPS):
+            axis = (weights[members] * (offsets @ axis)) @ offsets
+            axis /= np.abs(axis).max() or 1.0
+        side = offsets @ axis > 0
+        if side.all() or not side.any():
+            break
+        groups[widest : widest + 1] = group(members[side]), group(members[~side])
+    starts = np.resize([mean for _, mean, _ in groups], (max(len(groups), k), rows.shape[1]))
+    fit = sample.settle(starts, tol=_TRIAL_TOL, max_steps=_TRIAL_STEPS)
+    centers, masses = fit.centers, np.maximum(fit.masses, 1e-12 * fit.masses.max())
+    while len(centers) > k:
+        costs = squared_gaps(centers) / (1 / masses[:, None] + 1 / masses)  # Ward's
+        kept, gone = divmod(int(costs.argmin()), len(centers))
+        masses[kept] += masses[gone]
+        centers[kept] += masses[gone] / masses[kept] * (centers[gone] - centers[kept])
+        centers, masses = np.delete(centers, gone, axis=0), np.delete(masses, gone)
+    return centers
 
 
 def squared_gaps(centers: Floats) -> Floats:

@@ -6,7 +6,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
-from graphspec.clustering.assign.centers import best_centers, plus_plus, squared_gaps
+from graphspec.clustering.assign.centers import (
+    best_centers,
+    plus_plus,
+    split_and_merged,
+    squared_gaps,
+)
 from graphspec.clustering.assign.lloyd import WeightedRows, squared_norms
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
@@ -40,12 +45,19 @@ class KMeans:
 
 
 def kmeans(
-    rows: Floats, k: int, *, seed: int = 0, weights: Floats | None = None, restarts: int = 10
+    rows: Floats,
+    k: int,
+    *,
+    seed: int = 0,
+    weights: Floats | None = None,
+    restarts: int = 10,
+    steady: bool = False,
 ) -> KMeans:
     """Split the rows into k non-empty clusters of low inertia Σ w ‖row - its mean‖².
 
     The best of up to ``restarts`` k-means++ starts is improved by moving the least useful centres
-    into the widest clusters. ``weights`` must be positive.
+    into the widest clusters. With ``steady``, the centres come from splits and merges instead.
+    ``weights`` must be positive.
     Equal rows share a cluster unless fewer than k rows are distinct.
     """
     n = len(rows)
@@ -59,10 +71,14 @@ def kmeans(
         sampler = Sampler(rows, weights, rng, dtype=dtype, compiled=compiled)
         sample = sampler.draw(size)
         count = min(restarts, _RESTART_DISTANCES // (len(sample.rows) * k) + 1)
-        starts = plus_plus(sample.rows, sample.weights, k, count, rng)
+        starts = (
+            split_and_merged(sample, k)[None]
+            if steady
+            else plus_plus(sample.rows, sample.weights, k, count, rng)
+        )
         if not compiled or _far_apart(starts[0]):
             break
-    centers = best_centers(sample, starts, rng)
+    centers = starts[0] if steady else best_centers(sample, starts, rng)
     # A last sample of a good part of the rows would save less than it costs.
     while compiled and 3 * (size := size * _GROWTH) < n:
         centers = sampler.draw(size).settle(centers, tol=_SAMPLE_TOL, max_steps=_MAX_STEPS).centers

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -24,12 +25,20 @@ from graphspec.spectral.operator import Laplacian
 from graphspec.spectral.solver import DENSE_IS_AFFORDABLE, ROUGH_TOL, ComponentSolver
 from graphspec.spectral.spectra import Spectra, component_pairs, component_values
 
-# A component with under this share of the largest one's nodes is too small to be a group.
+# A component is small if it is a single node, or has under this share of the largest one's nodes.
 SMALL_SHARE = 0.02
+# Components are set aside only while together they hold no more than this share of the nodes.
+SET_ASIDE_SHARE = 0.1
 # Only this many of the largest components are searched for inner clusters, unless k needs more.
 SPLIT_COMPONENTS = 256
 # Beyond this many cells, an embedding with a column for each component is not built unasked.
 _LARGEST_JOINT_EMBEDDING = 2**26
+_FINAL_STEPS = {
+    "kmeans": "k-means",
+    "qr": "QR factorisation with column pivoting",
+    "sweep": "a sweep for the lowest cut along the second eigenvector",
+    "discretize": "the rotation of Yu and Shi",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +127,16 @@ class Method:
     def count(self) -> int:
         """The number of components that are clustered: the largest ones."""
         sizes = self.graph.components.sizes
-        return len(sizes) if self.keeps_small else int((sizes >= SMALL_SHARE * sizes[0]).sum())
+        not_small = int(np.sum(sizes >= max(SMALL_SHARE * sizes[0], 2)))
+        return len(sizes) if self.keeps_small else max(not_small, self.count_beyond_small_share)
+
+    @cached_property
+    def count_beyond_small_share(self) -> int:
+        """The number of components left without the smallest ones that hold that share."""
+        sizes = self.graph.components.sizes
+        from_here_on = sizes[::-1].cumsum()[::-1]
+        # Components of one size share their fate.
+        return int(np.sum(sizes >= sizes[from_here_on > SET_ASIDE_SHARE * sizes.sum()][-1]))
 
     @cached_property
     def kept(self) -> Bools:
@@ -209,15 +227,16 @@ class Method:
         spread[self.kept] = values
         return spread
 
+    def described(self, k: int) -> str:
+        """How the k clusters were found, up to the refinement, in sentences for a paper."""
+        return f"{self.description} {self._final_step()}"
+
     def notes(self, k: int | None = None) -> tuple[Note, ...]:
         """What was set aside, and what a user should know about the partition into k clusters."""
         notes = []
         if left_out := self.graph.components.count - self.count:
-            text = (
-                f"Left {counted(int(np.sum(~self.kept)), 'node')} unassigned, in "
-                f"{counted(left_out, 'component')} under {SMALL_SHARE:.0%} of the "
-                "largest one's size"
-            )
+            nodes = counted(int(np.sum(~self.kept)), "node")
+            text = f"Left {nodes} unassigned, in {counted(left_out, 'small component')}"
             notes.append(Note(text, (Option("keep_small", True), " clusters them too")))
         if k is not None and 1 < k < self.count:
             text = f"There are {self.count:,} components for {k:,} clusters, so {self._sharing(k)}"
@@ -238,11 +257,17 @@ class Method:
         """Assign each component's rows; a sweep or a caller's estimator sees all rows at once."""
         if not self.settings.makes_any_k:
             return self._assigned_jointly(k)
+        return self._united(
+            (component.rows, self._assign(self.rows(component, share)[1], share, component.graph))
+            for component, share in self.shares(k)
+        )
+
+    def _united(self, parts: Iterable[tuple[Ints, Ints]]) -> Ints:
+        """The whole components, but for those whose rows come with labels of their own."""
         labels, used = self._whole_components(), self.count
-        for component, share in self.shares(k):
-            found = self._assign(self.rows(component, share)[1], share, component.graph)
-            labels[component.rows] = np.where(found == 0, labels[component.rows], used + found - 1)
-            used += share - 1
+        for rows, found in parts:
+            labels[rows] = np.where(found == 0, labels[rows], used + found - 1)
+            used += int(found.max())
         return labels
 
     def _assigned_jointly(self, k: int) -> Ints:
@@ -256,12 +281,22 @@ class Method:
     def _refined(self, labels: Ints, k: int) -> Ints:
         """Refine inside each component that holds more than one cluster."""
         labels = labels.copy()
-        for component in self.components(k - self.count):
+        for component in self._split_components(k):
             own = labels[component.rows]
             present = np.flatnonzero(np.bincount(own))
             if len(present) > 1:
                 labels[component.rows] = present[self.refine(component, present.searchsorted(own))]
         return labels
+
+    def _split_components(self, k: int) -> list[Component]:
+        if self.settings.makes_any_k:
+            return [component for component, _ in self.shares(k)]
+        return self.components(k - self.count)
+
+    def _final_step(self) -> str:
+        assign = self.settings.assign
+        step = _FINAL_STEPS[assign] if isinstance(assign, str) else repr(assign)
+        return f"The coordinates were clustered by {step}."
 
     def _finished(self, labels: Ints) -> Ints:
         return number_by_size(self.graph.united(labels))

@@ -1,185 +1,255 @@
-"""The `auto` method for networks. docs/methods.md explains each step and what it is worth."""
+"""The `auto` method for networks: each component is judged on its own, and they share k."""
 
-from functools import partial
+from copy import copy
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from graphspec.clustering.gaps import (
-    MOST_VALUES,
-    WIDE_GAP,
-    GapOrder,
-    rank_above_noise,
-    rank_widest,
-    stands_out,
+from graphspec.clustering.gaps import EACH_COMPONENT, FIRST_VALUES, GapOrder, Grounds, Ranking
+from graphspec.clustering.methods.base import Component, Method, Split
+from graphspec.clustering.methods.communities import (
+    ENOUGH_VECTORS,
+    REGULARIZATION,
+    SMOOTHING_ROUNDS,
+    WALK_STEPS,
+    Communities,
 )
-from graphspec.clustering.methods.auto import Auto
-from graphspec.clustering.methods.base import Component, unit_rows
-from graphspec.clustering.refine.beliefs import move_by_belief
-from graphspec.graph.graph import Graph
-from graphspec.linalg.blocks import over_chunks
+from graphspec.clustering.methods.verdict import Verdict, judge
+from graphspec.clustering.settings import Settings
 from graphspec.runtime.arrays import Floats, Ints
-from graphspec.spectral.noise import bulk_edge, estimate_counts
-from graphspec.spectral.operator import Operator
-from graphspec.spectral.solver import RUNGS, Ladder
-from graphspec.spectral.spectra import component_pairs, component_values
+from graphspec.runtime.messages import Note, counted
+from graphspec.spectral.spectra import Spectra
 
-# τ as a share of the mean degree: enough to silence dangling trees, too little to blur the rest.
-REGULARIZATION = 0.1
-# In a real network the first few eigenvectors often mark tight clumps, and the large groups show
-# only in later ones. So each cut gets this many vectors, up to a number that is still cheap.
-VECTORS_A_CUT = 8
-ENOUGH_VECTORS = 25
-# A column is scaled by this power of 1 - λ, as after that many steps of a random walk.
-WALK_STEPS = 2
-SMOOTHING_ROUNDS = 3
-# So few eigenvalues well clear of the noise are always worth computing. More are if they make up
-# this share of all before the noise, as those of separate groups do.
-_FEW_SIGNALS = 100
-_CLEAR_SHARE = 2 / 3
-# Up to this many edges, a tighter solve costs only milliseconds.
-_LARGE_GRAPH = 30_000
+# A smaller component cannot hold two groups of three.
+_LEAST_WITH_GROUPS = 6
 
 
-class NetworkAuto(Auto):
+class NetworkAuto(Method):
     """Finds communities rather than the cheapest cuts, which mostly trim a network's fringe."""
 
-    description = (
-        "Each weight w, if any, was replaced by log(1 + w / typical weight), and "
-        f"{REGULARIZATION:g} times the mean degree was added to every degree, unless the network "
-        "was mesh-like. The coordinates were the first eigenvectors of that normalised Laplacian: "
-        f"k on a mesh or if a clear gap followed them, else {VECTORS_A_CUT} for each "
-        f"cluster after the first, up to {ENOUGH_VECTORS} or k + 1 in all. Each was multiplied by "
-        f"(1 - λ)^{WALK_STEPS}. Each row was scaled to length 1 and averaged with its neighbours' "
-        f"mean, {SMOOTHING_ROUNDS} times."
-    )
     refinement = (
         "Single nodes were then moved to their likeliest clusters under a degree-corrected "
-        "planted-partition model."
+        "planted-partition model, and each cluster was made connected."
     )
     rule_description = (
-        "k was placed at the best gap in the regularised spectrum, where a gap's width is weighted "
-        "by how far the eigenvalues before it lie from those of a random graph."
+        "Values of k were proposed by the gaps in the regularised spectrum and by a "
+        "degree-corrected planted-partition model, and judged by their partitions."
     )
 
+    def __init__(self, spectra: Spectra, settings: Settings) -> None:
+        super().__init__(spectra, settings)
+        self._networks: dict[int, Communities] = {}
+        self._verdicts: dict[int, Verdict] = {}
+
     def prepare(self, index: int, rows: Ints) -> Component:
-        graph = tamed(self.graph.subgraph(rows))
-        if is_small_world(graph):
-            tau = REGULARIZATION * float(graph.degrees.mean())
-            # Rough vectors cluster as well, but they let the seed decide a few nodes.
-            ladder = Ladder(RUNGS[1:], 0.05 if graph.n_edges > _LARGE_GRAPH else 0.005)
-            solver = self.spectra.solver(Operator.normalized(graph, tau), ladder=ladder)
-            return Component(rows, graph, solver, tau)
-        # On a mesh, τ would trap each eigenvector on a patch of high degrees.
-        if graph.weighted:
-            return Component(rows, graph, self.spectra.solver(Operator.normalized(graph)))
-        return Component(rows, graph, self.spectra.solver(self.spectra.normalized, index))
-
-    def values(self, component: Component, k: int) -> Floats:
-        return _from_zero(component_values(component.solver, k, component.solver.ladder.tol))
-
-    def ranked(self, count: int) -> Floats:
-        nonzero = [self._accurate(one, count)[1:] for one in self.components()]
-        return np.append(np.zeros(self.count), np.sort(np.concatenate([[], *nonzero]))[:count])
+        network = self._network(index)
+        return Component(rows, network.graph, network.solver, network.regularization)
 
     def rows(self, component: Component, k: int) -> tuple[Floats, Floats]:
-        # A mesh's later eigenvectors are ripples, which would only break its clusters up.
-        count = k
-        if component.regularization:
-            count = max(k + 1, min(1 + VECTORS_A_CUT * (k - 1), ENOUGH_VECTORS))
-        pairs = component_pairs(component.solver, count, component.solver.ladder.tol)
-        values = _from_zero(pairs.values)
-        gaps = np.diff(values)
-        if k < len(gaps) and gaps[k - 1] >= WIDE_GAP and stands_out(gaps, k - 1):
-            values = values[:k]
-        strengths = np.maximum(1 - values, 0) ** WALK_STEPS
-        return values, _smoothed(component.graph, pairs.vectors[:, : len(values)] * strengths)
+        return self._of(component).embedding(k)
 
     def refine(self, component: Component, labels: Ints) -> Ints:
-        return move_by_belief(component.graph, labels)
+        return self._of(component).refined(labels)
 
-    def order_gaps(self, values: Floats) -> GapOrder:
-        components, count = self.components(), len(values) - self.count
-        if count == 0:
-            return rank_widest(values, self.count)
-        edges = [bulk_edge(one.graph, self._scale(one)) for one in components]
-        nonzero = [self._accurate(one, count)[1:] for one in components]
-        order = np.argsort(np.concatenate(nonzero), kind="stable")[:count]
-        excess = np.repeat(edges, list(map(len, nonzero)))[order] - values[self.count :]
-        sizes = np.array([len(one.rows) for one in components])
-        plain = not any(one.regularization for one in components)
-        return rank_above_noise(values, excess, sizes, edges[0], plain=plain)
+    def can_embed(self, k: int) -> bool:
+        return super().can_embed(k) and not self._by_moves(k)
 
-    def accuracy(self, largest: float) -> float:
-        # The solver's tolerance is relative to the values before they were shifted to start at 0.
-        shifted = any(one.regularization for one in self.components())
-        return super().accuracy(largest + REGULARIZATION * shifted)
+    def able_to_make(self, k: int) -> Self:
+        """Groups inside a component come first, then whole components, then any other cut."""
+        large, count, found = self.large_count, self.count, self.graph.components
+        if large < count and self._has_groups(large):
+            # Of the small components, those stay for which the large ones' groups leave room.
+            groups = sum(self._groups(index) for index in range(large))
+            count = min(large + max(k - groups, 0), count)
+        if count == self.count < min(k, found.count) and not self._has_groups(count):
+            count = min(k, found.count)
+        count = max(count, 1 + int(found.sizes.cumsum().searchsorted(k)))
+        if count == self.count:
+            return self
+        other = copy(self)
+        vars(other).pop("kept", None)
+        other.count, other._splits = count, {}
+        return other
 
-    def values_worth_computing(self, count: int) -> int:
-        """A mesh or a large real network has thousands of eigenvalues before the noise."""
-        counts, room = np.zeros(2), 0.0
-        for component in self.components():
-            scale, last = self._scale(component), self._accurate(component, count)[-1]
-            edge = bulk_edge(component.graph, scale)
-            limits = np.array([(last + edge) / 2, edge])
-            room = max(room, edge - last)
-            counts += estimate_counts(component.graph, scale, limits, self.settings.seed)
-        well_clear, signals = counts
-        if room >= WIDE_GAP and _CLEAR_SHARE * signals <= well_clear <= MOST_VALUES:
-            return MOST_VALUES
-        # The estimate is rough, and small groups lie nearer to the noise.
-        return min(int(4 * well_clear), MOST_VALUES // 2) if well_clear <= _FEW_SIGNALS else 0
+    def shares(self, k: int) -> list[tuple[Component, int]]:
+        """Each cut goes to a component's groups, then to one that has groups, then to any other.
 
-    def _accurate(self, component: Component, count: int) -> Floats:
-        """A 0 and at least `count` more values, accurate enough to rank their gaps."""
-        count = next((rung for rung in RUNGS[1:] if rung > count), count + 1)
-        return _from_zero(component_values(component.solver, count, self.tol))
+        Among equals it goes to the smallest eigenvalue.
+        """
+        cuts, sizes = k - self.count, self.graph.components.sizes[: self.count]
+        splittable = np.flatnonzero(sizes > 1).tolist()
+        owners = np.full(cuts, 0)
+        if len(splittable) > 1:
+            groups = {index: self._groups(index) for index in splittable}
+            if cuts <= sum(groups.values()) - len(groups):
+                groups = {index: count for index, count in groups.items() if count > 1}
+            offers = []
+            for index, count in groups.items():
+                values = self._padded(index, min(cuts + 1, sizes[index]))[1:]
+                tiers = (np.arange(len(values)) + 1 >= count) * (2 - (count > 1))
+                offers.append(np.column_stack([values, tiers, np.full(len(values), index)]))
+            values, tiers, indices = np.concatenate(offers).T
+            owners = indices[np.lexsort((values, tiers))[:cuts]].astype(int)
+        shares = zip(*np.unique(owners, return_counts=True), strict=True)
+        rows = self.graph.components.rows
+        return [(self.prepare(index, rows(index)[0]), 1 + int(more)) for index, more in shares]
 
-    def _scale(self, component: Component) -> Floats:
-        """The s for which the values are the eigenvalues of I - diag(s) W diag(s)."""
-        first = component_values(component.solver, RUNGS[1], self.tol)[0]
-        return 1 / np.sqrt((component.graph.degrees + component.regularization) * (1 - first))
+    def rank(self, k: int | None) -> Ranking:
+        sizes = self.graph.components.sizes[: self.count]
+        judged = np.flatnonzero(sizes >= _LEAST_WITH_GROUPS).tolist() or [0] * int(sizes[0] > 1)
+        verdicts = [self._verdict(index) for index in judged]
+        total = self.count + sum(one.k - 1 for one in verdicts)
+        if not verdicts:
+            gaps = GapOrder((total,), True, EACH_COMPONENT, decided_by="components")
+            return Ranking(gaps, np.zeros(total), "Eigenvalue of L_sym", 0.0)
+        # The other scales are those of the largest component with groups, taken in every component.
+        lead = next((one for one in verdicts if one.k > 1), verdicts[0])
 
+        def on_scale(own: int) -> int:
+            rest = (one for one in verdicts if one is not lead and one.k > 1)
+            nearest = (min(one.order, key=lambda k: abs(k / one.k - own / lead.k)) for one in rest)
+            return self.count + own - 1 + sum(k - 1 for k in nearest)
 
-def tamed(graph: Graph) -> Graph:
-    """The graph with heavy-tailed weights tamed, and scaled to a mean of 1."""
-    if not graph.weighted:
-        return graph
-    entries_a_node = 2 * graph.n_edges / graph.n_nodes
-    # Unlike the mean weight, this is not set by a few huge edges, nor like the median weight
-    # by a mass of negligible ones.
-    typical = np.median(graph.degrees) / entries_a_node
-    logarithms = graph.reweighted(lambda weights: np.log1p(weights / typical))
-    mean = logarithms.degrees.mean() / entries_a_node
-    return logarithms.reweighted(lambda weights: weights / mean)
+        order = tuple(
+            dict.fromkeys([total, *[self.count] * (self.count > 1), *map(on_scale, lead.order)])
+        )
+        first = self._network(judged[0])
+        grounds, clear, reason = self._grounds(verdicts, total, first.is_mesh)
+        standing_out = tuple(map(on_scale, lead.standing_out))
+        gaps = GapOrder(
+            order, clear, reason, first.noise, decided_by=grounds, standing_out=standing_out
+        )
+        values, solved = self._merged(judged, max(*order, k or 0))
+        name = "Eigenvalue of L_sym" + ", regularised" * bool(first.regularization)
+        accuracy = 0.0 if first.is_small else float(first.error(values[solved - 1 : solved])[0])
+        return Ranking(gaps, values, name, accuracy, first.regularization, self._limits(), solved)
 
+    def described(self, k: int) -> str:
+        component, share = self.shares(k)[0]
+        network = self._of(component)
+        steps = []
+        if network.graph.weighted:
+            steps.append("Each weight w was replaced by log(1 + w / typical weight).")
+        if self._by_moves(k) and network.by_moves(share):
+            steps.append(
+                "Nodes, and then whole groups, were moved between clusters to fit a "
+                "degree-corrected planted-partition model, and its groups were split or joined to "
+                f"give {k:,}."
+            )
+            return " ".join(steps)
+        if network.regularization:
+            steps.append(f"{REGULARIZATION:g} times the mean degree was added to every degree.")
+        steps.append(
+            f"The coordinates were the first {counted(network.vectors_used(share), 'eigenvector')} "
+            f"of the normalised Laplacian, each multiplied by (1 - λ)^{WALK_STEPS}. Each row was "
+            f"scaled to length 1 and averaged with its neighbours' mean, {SMOOTHING_ROUNDS} times."
+        )
+        return " ".join([*steps, self._final_step()])
 
-def _from_zero(values: Floats) -> Floats:
-    """Regularised eigenvalues, with 1 - λ rescaled so that the first λ is 0."""
-    return 1 - (1 - values) / (1 - values[0])
+    def _split(self, k: int) -> Split:
+        if k <= self.count or self.settings.assign != "kmeans":
+            return super()._split(k)
+        shares = [(self._of(component), share) for component, share in self.shares(k)]
+        rough = self._finished(
+            self._united((one.rows, one.rough_partition(n)) for one, n in shares)
+        )
+        if not (self.settings.refine and self.graph.in_memory):
+            return Split(rough)
+        return Split(
+            self._finished(self._united((one.rows, one.partition(n)) for one, n in shares)), rough
+        )
 
+    def _by_moves(self, k: int) -> bool:
+        shares = self.shares(k) if self.settings.assign == "kmeans" else []
+        return any(self._of(component).by_moves(share) for component, share in shares)
 
-def is_small_world(graph: Graph) -> bool:
-    """Whether half of the nodes lie within log₂ n steps of the node of highest degree."""
-    reached = np.zeros((graph.n_nodes, 1), dtype=bool)
-    reached[graph.degrees.argmax()] = True
-    for _ in range(graph.n_nodes.bit_length()):
-        reached |= graph.neighbor_sum(reached.astype(np.float64)) > 0
-        if 2 * np.count_nonzero(reached) >= graph.n_nodes:
-            return True
-    return False
+    def _network(self, index: int) -> Communities:
+        if index not in self._networks:
+            self._networks[index] = Communities(
+                self.spectra, index, self.graph.components.rows(index)[0]
+            )
+        return self._networks[index]
 
+    def _of(self, component: Component) -> Communities:
+        return self._network(int(self.graph.components.labels[component.rows[0]]))
 
-def _smoothed(graph: Graph, rows: Floats) -> Floats:
-    """Turn each row into a direction, and move it halfway to its neighbours', several times.
+    def _verdict(self, index: int) -> Verdict:
+        if index not in self._verdicts:
+            most = self.graph.n_nodes if self.settings.max_k is None else self.settings.max_k
+            small = self.graph.components.sizes[index] < _LEAST_WITH_GROUPS
+            self._verdicts[index] = judge(
+                self._network(index), 1 if small else max(most + 1 - self.count, 1)
+            )
+        return self._verdicts[index]
 
-    The rows are changed in place, a chunk at a time, so that the arithmetic stays in the cache.
-    """
+    def _groups(self, index: int) -> int:
+        small = self.graph.components.sizes[index] < _LEAST_WITH_GROUPS
+        return 1 if small else self._verdict(index).k
 
-    def blend(sums: Floats | None, chunk: slice) -> None:
-        own = rows[chunk]
-        own[:] = unit_rows(own if sums is None else own + unit_rows(sums[chunk]))
+    def _has_groups(self, count: int) -> bool:
+        """Whether any of the largest components has. An eigenvalue often says so at no cost."""
+        for index in np.flatnonzero(
+            self.graph.components.sizes[:count] >= _LEAST_WITH_GROUPS
+        ).tolist():
+            network = self._network(index)
+            if network.first_values(2, rough=True)[1] < network.noise or self._groups(index) > 1:
+                return True
+        return False
 
-    over_chunks(partial(blend, None), len(rows))
-    for _ in range(SMOOTHING_ROUNDS):
-        over_chunks(partial(blend, graph.neighbor_sum(rows)), len(rows))
-    return rows
+    def _padded(self, index: int, count: int) -> Floats:
+        """A component's first values; beyond those at hand, as if the rest were evenly spread."""
+        network = self._network(index)
+        values = network.first_values(min(count, ENOUGH_VECTORS), rough=True)
+        rest = np.linspace(values[-1], 2, len(network.rows) - len(values) + 1)[1:]
+        return np.append(values, rest[: count - len(values)])
+
+    def _merged(self, judged: list[int], largest: int) -> tuple[Floats, int]:
+        """The components' spectra as one, well past the `largest` k, and how far it is solved."""
+        spectra = []
+        for index in judged:
+            values, solved = self._verdict(index).values, self._verdict(index).solved
+            if len(values) < len(self._network(index).rows) and largest - self.count + 1 >= solved:
+                values, solved = self._network(index).whole_spectrum()
+            spectra.append((values, solved))
+        merged = np.sort(np.concatenate([np.zeros(self.count), *(one[1:] for one, _ in spectra)]))
+        # Past the last solved value of any component, the merged ones may be out of place.
+        ends = [one[solved - 1] for one, solved in spectra if solved < len(one)]
+        solved = int(merged.searchsorted(min(ends, default=np.inf), side="right"))
+        shown = max(self.count + FIRST_VALUES, 2 * largest)
+        estimated = any(solved < len(one) for one, solved in spectra)
+        # Estimates are shown up to 1, beyond which no gap speaks for clusters.
+        merged = merged[: max(shown, int(merged.searchsorted(1)) * estimated)]
+        return merged, min(solved, len(merged))
+
+    def _grounds(self, verdicts: list[Verdict], k: int, mesh: bool) -> tuple[Grounds, bool, str]:
+        split = [one for one in verdicts if one.k > 1]
+        if not split and self.count > 1:
+            return "components", True, f"{EACH_COMPONENT} None has groups of its own."
+        if not split and mesh:
+            return "fit", False, "No clear gap, and no partition fits better than a single cluster."
+        if not split:
+            return "fit", True, "The spectrum is that of a random graph: no cluster structure."
+        clear = all(one.decided_by == "gap" for one in split)
+        if self.count > 1:
+            how = "clear gaps" if clear else "the fit of their partitions, with no clear gap"
+            reason = (
+                f"Each of the {self.count:,} components was judged on its own, and "
+                f"{len(split):,} {'was' if len(split) == 1 else 'were'} split by {how}."
+            )
+        elif clear:
+            reason = f"A clear gap follows eigenvalue {k:,}."
+        else:
+            start = "No clear gap decides" if split[0].standing_out else "No clear gap"
+            reason = f"{start}; the partition into {k:,} clusters fits the edges best."
+        return "gap" if clear else "fit", clear, reason
+
+    def _limits(self) -> tuple[Note, ...]:
+        if self.graph.in_memory:
+            return ()
+        return (Note("Looked for many small groups only by their gap, as the edges are elsewhere"),)
+
+    @cached_property
+    def large_count(self) -> int:
+        """The number of components that no k sets aside."""
+        return self.count if self.keeps_small else min(self.count, self.count_beyond_small_share)

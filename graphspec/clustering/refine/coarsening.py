@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from graphspec.graph.graph import Graph
 from graphspec.measures.cuts import Objective, cluster_sums, node_masses
@@ -26,13 +27,20 @@ class CoarseGraph:
     @classmethod
     def from_graph(cls, graph: Graph, objective: Objective) -> "CoarseGraph":
         """Return the finest level, on the one set of types that the kernels are compiled for."""
-        matrix = graph.adjacency
+        return cls.from_matrix(graph.adjacency, graph.degrees, node_masses(graph, objective))
+
+    @classmethod
+    def from_matrix(
+        cls, matrix: sparse.csr_array, degrees: Floats | None = None, masses: Floats | None = None
+    ) -> "CoarseGraph":
+        """The same for an adjacency matrix. By default the masses are the degrees."""
+        degrees = matrix.sum(axis=1) if degrees is None else degrees
         return cls(
             np.require(matrix.indptr, np.int64, ["C", "W"]),
             np.require(matrix.indices, np.int32, ["C", "W"]),
             np.require(matrix.data, np.float64, ["C", "W"]),
-            graph.degrees.copy(),
-            node_masses(graph, objective).copy(),
+            degrees.copy(),
+            (degrees if masses is None else masses).copy(),
         )
 
     @property
@@ -45,6 +53,20 @@ class CoarseGraph:
         outward = np.empty(len(labels))
         _sum_outward(*self.edges, labels, outward)
         return outward
+
+    @property
+    def sources(self) -> Ints:
+        """The node in whose row each entry of `indices` stands."""
+        return np.arange(len(self.masses), dtype=np.int32).repeat(np.diff(self.indptr))
+
+    def inside(self, labels: Ints) -> "CoarseGraph":
+        """The same nodes and masses, with only the edges inside the clusters."""
+        sources = self.sources
+        kept = (labels[sources] == labels[self.indices]) & (labels[sources] >= 0)
+        sources, weights, n = sources[kept], self.weights[kept], len(labels)
+        indptr = np.append(0, np.bincount(sources, minlength=n).cumsum())
+        degrees = cluster_sums(sources, weights, n)
+        return CoarseGraph(indptr, self.indices[kept], weights, degrees, self.masses)
 
     def contract(self, groups: Ints) -> "CoarseGraph":
         """Merge each group into one node. Any union of groups keeps its cut and its mass."""
@@ -79,6 +101,11 @@ def coarsen(
         level, regions = level.contract(groups), lift(regions, groups)
         levels.append(level)
         groupings.append(groups)
+
+
+def renumbered(labels: Ints) -> Ints:
+    """The same clusters, numbered from 0 without gaps."""
+    return (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
 
 
 def lift(labels: Ints, groups: Ints) -> Ints:

@@ -7,5 +7,5 @@ loading matplotlib.
 import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(
-    __name__, ["bars", "cuts", "matrices", "network", "scatter", "spectrum"]
+    __name__, ["bars", "cuts", "hierarchy", "matrices", "network", "scatter", "spectrum"]
 )

@@ -11,8 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.gridspec import GridSpec, GridSpecBase
 
 from graphspec.measures.cuts import OBJECTIVES, Objective
-from graphspec.measures.score import lower_bounds
+from graphspec.measures.score import extended, lower_bounds
 from graphspec.report.plots import style
+from graphspec.report.plots.spectrum import LINEAR_UP_TO
 from graphspec.runtime.arrays import Floats
 
 if TYPE_CHECKING:
@@ -51,9 +52,15 @@ def plot_cuts(
             panel.plot(every_k, bounds, "--", color=style.GREY, lw=1, label="lower bound", zorder=1)
             panel.fill_between(every_k, 0, bounds, color=style.GREY, alpha=0.13, lw=0)
         panel.set_ylabel(style.OBJECTIVES[objective])
+        if shown[-1] > LINEAR_UP_TO and max(values) > 0:
+            panel.set_yscale("log")
+            panel.set_ylim(bottom=min(one for one in values if one > 0) / 4)
         panel.margins(y=0.1)
-    ax.tick_params(labelbottom=False)
     style.count_axis(lower, "Clusters, k")
+    if shown[-1] > LINEAR_UP_TO:
+        lower.set_xscale("log")
+        lower.xaxis.set_major_formatter("{x:,.0f}")
+    ax.tick_params(labelbottom=False)
     style.key(ax, "upper left")
     style.heading(ax, f"Cuts against k (method: {clustering.method})")
     return ax
@@ -94,8 +101,4 @@ def _bounds(
             if score
             else lower_bounds(spectra, clustering.labels, objective, up_to)
         )
-    if known is None:
-        return None
-    # Eigenvalues only rise, so the last one known may stand in for those after it.
-    values = np.diff(known[:up_to], prepend=0)
-    return np.pad(values, (0, up_to - len(values)), "edge").cumsum()
+    return None if known is None else extended(known, up_to)

@@ -22,6 +22,12 @@ DIGIT_WIDTH = 6.5  # points
 LABEL_LETTERS = 40  # that fit along the y axis
 NARROWEST_BAND = 0.015  # of the x axis: still easy to see, and in the report to pick
 VALUES_PAST_THE_GAPS = 20  # a widened search may hold hundreds more, which only squeeze the gaps
+LINEAR_UP_TO = 40  # a larger k gets a logarithmic axis, so that every scale has room
+_UNCLEAR = {
+    "gap": ", but no gap stands out",
+    "fit": " by the fit, as no gap decides",
+    "components": " by the components",
+}
 
 
 def plot_spectrum(spectrum: Spectrum, *, ax: Axes | None = None) -> Axes:
@@ -106,16 +112,29 @@ def plot_eigengap(choice: KChoice, *, given: int | None = None, ax: Axes | None 
     used = given or choice.k
     others = sorted({candidate.k for candidate in choice.candidates} - {used})
     zeros = _leading_zeros(choice.values)
-    values = choice.values[: max(zeros, used, *others) + VALUES_PAST_THE_GAPS]
-    aside = choice.zeros - zeros
-    _draw_values(
-        ax,
-        values[zeros:],
-        zeros,
-        f" ({aside:,} more, for unclustered components)" if aside > 0 else "",
+    largest = max(used, *others, 0)
+    logarithmic = largest - zeros > LINEAR_UP_TO
+    values = choice.values[
+        : 3 * largest if logarithmic else max(zeros, largest) + VALUES_PAST_THE_GAPS
+    ]
+    solved, aside = min(choice.solved, len(values)), choice.zeros - zeros
+    remark = f" ({aside:,} more, for unclustered components)" if aside > 0 else ""
+    _draw_values(ax, values[zeros:solved], zeros, remark)
+    left, right = ax.get_xlim()
+    if solved < len(values):
+        index = np.arange(solved, len(values) + 1)
+        ax.plot(
+            index, values[solved - 1 :], color=style.BLUE, lw=1.2, label="estimated from counts"
+        )
+    left, right = (
+        min(left, min(used, *others, zeros) - 0.7),
+        max(right, len(values) + 0.7, largest + 1.7),
     )
-    if min(used, *others, zeros) < ax.get_xlim()[0]:
-        ax.set_xlim(left=min(used, *others, zeros) - 0.7)
+    if logarithmic:
+        ax.set_xscale("log")
+        ax.xaxis.set_major_formatter("{x:,.0f}")
+        left, right = 0.85 * max(np.ceil(left), 1), 1.1 * right
+    ax.set_xlim(left, right)
     _draw_gap(ax, values, used, style.VERMILION, "chosen gap" if used == choice.k else "given k")
     for k in others:
         label = "other candidates" if used == choice.k else "candidates"
@@ -126,7 +145,7 @@ def plot_eigengap(choice: KChoice, *, given: int | None = None, ax: Axes | None 
             choice.bulk_edge, color=style.GREY, lw=0.8, ls=":", label="where random noise begins"
         )
     _label_gaps(ax, used, others)
-    found = f"k = {choice.k:,}" + ("" if choice.clear else ", but no gap stands out")
+    found = f"k = {choice.k:,}" + ("" if choice.clear else _UNCLEAR[choice.decided_by])
     style.heading(
         ax, f"Eigengap: {found}" if used == choice.k else f"The eigengap suggests {found}"
     )
@@ -142,24 +161,30 @@ def _typeset(name: str) -> str:
 
 def _draw_gap(ax: Axes, values: Floats, k: int, color: str, label: str | None) -> None:
     """A band between eigenvalues k and k + 1, and in it a bar as long as their gap."""
-    half = max(0.44, NARROWEST_BAND * np.ptp(ax.get_xlim()) / 2)
-    ax.axvspan(
-        k + 0.5 - half, k + 0.5 + half, color=color, alpha=0.13, lw=0, zorder=0, gid=f"gap-{k}"
-    )
+    left, right = _across(ax, k + 0.06), _across(ax, k + 0.94)
+    spare = max(NARROWEST_BAND - (right - left), 0) / 2
+    to_index = (ax.transAxes + ax.transData.inverted()).transform
+    start, end = to_index([(left - spare, 0), (right + spare, 0)])[:, 0]
+    ax.axvspan(start, end, color=color, alpha=0.13, lw=0, zorder=0, gid=f"gap-{k}")
     ends = values[k - 1 : k + 1]
     middle = np.full(len(ends), k + 0.5)
     ax.plot(middle, ends, "_-", color=color, lw=2, ms=5, solid_capstyle="butt", label=label)
 
 
+def _across(ax: Axes, index: float) -> float:
+    """How far along the x axis an index lies, from 0 to 1."""
+    left, here, right = ax.xaxis.get_transform().transform(np.insert(ax.get_xlim(), 1, index))
+    return float((here - left) / (right - left))
+
+
 def _label_gaps(ax: Axes, chosen: int, others: list[int]) -> None:
     """Write each k at the top of its band, stepping down where neighbours would collide."""
-    left, right = ax.get_xlim()
-    points_an_index = ax.bbox.width * 72 / ax.figure.dpi / (right - left)
+    points_across = ax.bbox.width * 72 / ax.figure.dpi
     last_in_row: dict[int, int] = {}
     for k in sorted([chosen, *others]):
-        room = (DIGIT_WIDTH * len(str(k)) + 1) / points_an_index
+        room = (DIGIT_WIDTH * len(str(k)) + 1) / points_across
         row = 0
-        while row in last_in_row and k - last_in_row[row] < room:
+        while row in last_in_row and _across(ax, k) - _across(ax, last_in_row[row]) < room:
             row += 1
         last_in_row[row] = k
         ax.annotate(

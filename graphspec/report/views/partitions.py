@@ -5,8 +5,10 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from graphspec.analysis.tables import Tables
-from graphspec.clustering.choice import KChoice, choose_k
+from graphspec.clustering.choice import KChoice, choose
 from graphspec.clustering.cluster import Clustering, Embedding
 from graphspec.clustering.refine.lower_cut import Refinement
 from graphspec.measures.score import Score
@@ -39,7 +41,7 @@ class ChoiceView(View[KChoice]):
         choice = self.result
         text = f"{'Given; the spectrum suggests ' if given else ''}{choice.k:,}. {choice.reason}"
         if textbook and choice.rule != "textbook":
-            text += f" The textbook rule says {choice.textbook:,}."
+            text += f" The textbook rule says {choice.textbook:,}{clustered_part(choice)}."
         return [("Choice of k", text)]
 
     def candidates_table(self, used: int) -> str:
@@ -66,7 +68,8 @@ class ChoiceView(View[KChoice]):
         record = {
             "chosen": choice.k,
             **pick(choice, "clear textbook" if textbook else "clear"),
-            **pick(choice, "rule reason values_name regularization bulk_edge accuracy values"),
+            **pick(choice, "decided_by rule reason values_name regularization bulk_edge"),
+            **pick(choice, "accuracy solved values"),
             "candidates": [pick(one, _CANDIDATE) for one in choice.candidates],
         }
         return {"k": record}
@@ -149,6 +152,14 @@ class RefinementView(View[Refinement]):
         return {"cuts": wide(plots.bars.plot_refinement, self.result)}
 
 
+def clustered_part(choice: KChoice) -> str:
+    """Which components a figure is about, if some were set aside."""
+    count = int(np.sum(choice.values == 0))
+    if count >= choice.zeros:
+        return ""
+    return " for the largest component" if count == 1 else f" for the {count:,} largest components"
+
+
 def _gap_text(gap: float, accuracy: float) -> str:
     if gap < accuracy:
         return f"<{accuracy:.1g}"
@@ -156,12 +167,13 @@ def _gap_text(gap: float, accuracy: float) -> str:
 
 
 def _plot_eigengap(clustering: Clustering, *, ax: Axes) -> Axes:
-    choice = clustering.choice or choose_k(clustering.graph, **vars(clustering.settings))
+    with clustering.made_by.spectra.working():
+        choice = clustering.choice or choose(clustering.made_by)
     return plots.spectrum.plot_eigengap(choice, given=clustering.k, ax=ax)
 
 
 def _plot_embedding(clustering: Clustering, *, ax: Axes) -> Axes:
-    """Whole components need no embedding to be found, so then one is made for the picture."""
+    """Clusters that were found without an embedding get one for the picture."""
     graph, embedding = clustering.graph, clustering.embedding
     if embedding is None:
         embedding = clustering.embedding_at(min(max(clustering.k, 2), 3, graph.n_nodes))

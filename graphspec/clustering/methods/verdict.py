@@ -1,0 +1,185 @@
+"""How many groups a connected network has: gaps propose, and their partitions decide."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from graphspec.clustering.gaps import LEAD, Grounds, best_first, on_different_scales, stands_out
+from graphspec.clustering.methods.communities import SPECTRAL_K, Communities
+from graphspec.clustering.scales.model import Fit
+from graphspec.clustering.scales.resolutions import best_of
+from graphspec.measures.cuts import ClusterCuts, cluster_cuts
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.spectral.counts import BLUR, count_error
+
+# Finer partitions have more room to fit by chance, so each doubling of k costs this share of it.
+DOUBLING_COST = 0.05
+# Finer groups overrule a clear gap only if its partition has less than this share of their fit.
+OVERRULED = 0.8
+# In an even mesh no plain eigenvalue is over 4 times the last. This jump marks a bottleneck.
+BOTTLENECK_JUMP = 10.0
+# Eigenvalues below this cannot be told from 0, nor from each other.
+_UNRESOLVED = 1e-14
+# An estimated count is within this many standard deviations of the true one.
+_DEVIATIONS = 4
+_PROPOSALS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """The number of groups in one component.
+
+    Attributes:
+        order: The values of k, best first.
+        standing_out: Those whose gaps stand out.
+        decided_by: Whether a clear gap gave the first, or the fit.
+        values: The spectrum, as far as it was needed.
+        solved: How many of those values were solved for. The others are estimates.
+    """
+
+    order: tuple[int, ...]
+    standing_out: tuple[int, ...]
+    decided_by: Grounds
+    values: Floats
+    solved: int
+
+    @property
+    def k(self) -> int:
+        """The best."""
+        return self.order[0]
+
+
+def judge(network: Communities, most: int) -> Verdict:
+    """Choose k, up to `most`.
+
+    The finest gap that stands out and that its partition bears out is clear, and wins. Without
+    one, or if far finer groups fit far better, the partition that fits best wins.
+    """
+    values, solved = _spectrum(network)
+    most = min(most, network.graph.n_nodes // 2)  # a cluster has two nodes or more
+    # An eigenvalue of 1 or more speaks against clusters.
+    last_gap = min(most, int(np.sum(values < 1 - 1e-9)), len(values) - 1)
+    values, solved, standing_out = _standing_out(network, values, solved, last_gap)
+    cuts = cache(lambda k: cluster_cuts(network.graph, network.partition(k)))
+    fit = cache(lambda k: Fit.of(cuts(k)).saved)
+    widest = best_first(np.diff(values[1 : min(last_gap, SPECTRAL_K) + 1]), 2)
+    proposed = on_different_scales(widest, _PROPOSALS, standing_out)
+    k = clear = next((k for k in standing_out[::-1] if _missed_share(cuts(k), values) < 1 / 2), 1)
+
+    rivals: list[int] = []
+    # The patches of a mesh always fit well, so there a clear gap is final.
+    if clear == 1 or not (network.is_mesh or values[clear] >= network.noise):
+        has_signal = most > 1 and values[1] < network.noise
+        fitted = (
+            [min(network.resolutions.best.k, most)] if network.graph.in_memory and most > 1 else []
+        )
+        scores: dict[int, float] = {}
+        for rival in (*fitted, *(sorted(proposed, reverse=True) if has_signal else ())):
+            discount = (1 - DOUBLING_COST) ** np.log2(rival)
+            hopeless = rival not in fitted and discount * _ceiling(network, values[:rival]) < max(
+                scores.values(), default=0
+            )
+            if rival > clear and not hopeless:
+                scores[rival] = discount * fit(rival)
+        rivals = sorted(scores, key=scores.__getitem__, reverse=True)
+        if (rivals and clear == 1 and (has_signal or fit(rivals[0]) > 0)) or (
+            rivals and clear > 1 and max(fit(clear), 0) < OVERRULED * fit(rivals[0])
+        ):
+            k = rivals[0]
+    # A gap and the fit may also bear each other out.
+    agree = k in standing_out and fit(k) > 0 and _missed_share(cuts(k), values) < 1
+    order = tuple(dict.fromkeys([k, *rivals, *sorted(proposed)]))
+    return Verdict(order, standing_out, "gap" if k == clear > 1 or agree else "fit", values, solved)
+
+
+def _spectrum(network: Communities) -> tuple[Floats, int]:
+    """The first eigenvalues, and if the last of them is still no noise, estimates of the rest."""
+    values = network.first_values()
+    if network.is_mesh or values[-1] < network.noise or network.is_small:
+        return network.whole_spectrum()
+    return values, len(values)
+
+
+def _standing_out(
+    network: Communities, values: Floats, solved: int, most: int
+) -> tuple[Floats, int, tuple[int, ...]]:
+    """The k whose gaps stand out, in rising order, and the spectrum with each at its exact k."""
+    # A gap below the accuracy of its eigenvalues is no gap.
+    real = np.diff(values[:solved]) > network.error(values[1:solved])
+    found = [k for k in (np.flatnonzero(real[1:most]) + 2).tolist() if stands_out(values, k)]
+    for near in _plateaus(values, solved, most):
+        values, solved, k = _placed(network, values, solved, near)
+        found.append(k)
+    if network.is_mesh:
+        first = values[1 : min(solved, SPECTRAL_K + 1)]
+        jumps = first[1:] > BOTTLENECK_JUMP * np.maximum(first[:-1], _UNRESOLVED)
+        found += (np.flatnonzero(jumps) + 2).tolist()
+    return values, solved, tuple(sorted({k for k in found if 1 < k <= most}))
+
+
+def _plateaus(values: Floats, solved: int, most: int) -> list[int]:
+    """About where gaps stand out among the estimated values.
+
+    The blur spreads a gap over a few values, so each gap is taken together with those around it.
+    """
+    ks = np.arange(solved, min(len(values), 2 * most + 1))
+    spread = _spread(ks - solved)
+    widths = values.take(ks + spread, mode="clip") - values[ks - 1 - spread]
+    found, open_ = [], (widths > BLUR) & (ks - spread <= most)
+    while open_.any():
+        at = int(np.where(open_, widths, 0).argmax())
+        scale = (ks > ks[at] / 2) & (ks <= 2 * ks[at])
+        rivals = scale & (abs(ks - ks[at]) > 2 * spread[at] + 1)
+        earlier = np.diff(values[ks[at] // 2 : solved]).max(initial=0)
+        if widths[at] > LEAD * max(widths[rivals].max(initial=0), earlier):
+            first = ks[at] - 1 - spread[at]
+            found.append(first + 1 + int(np.diff(values[first : ks[at] + spread[at] + 1]).argmax()))
+        open_ &= ~scale
+    return found
+
+
+def _spread(estimated: Ints) -> Ints:
+    return np.ceil(count_error(estimated)).astype(int)
+
+
+def _placed(
+    network: Communities, values: Floats, solved: int, near: int
+) -> tuple[Floats, int, int]:
+    """An estimated count places a gap roughly. The number of groups on that scale is exact."""
+    spread = int(_spread(np.array(near - solved)))
+    reach = 1 + _DEVIATIONS * spread
+    if not network.graph.in_memory:
+        exact = network.first_values(near + reach)
+        k = best_first(np.diff(exact[near - reach :]), near - reach + 1)[0]
+        return np.maximum.accumulate(np.append(exact, values[len(exact) :])), len(exact), k
+    scales = network.resolutions.around(min(near + reach, len(values)))
+    close = [scale for scale in scales if abs(scale.k - near) <= reach and scale.k >= solved]
+    k = best_of(close).k if close else near
+    below = np.linspace(solved - 1, near - 1 - spread, k - solved + 1).round().astype(int)
+    above = (
+        np.linspace(min(near + spread, len(values) - 1), len(values) - 1, len(values) - k)
+        .round()
+        .astype(int)
+    )
+    return np.concatenate([values[:solved], values[below[1:]], values[above]]), solved, k
+
+
+def _ceiling(network: Communities, values: Floats) -> float:
+    """About the best fit that these eigenvalues allow: as many even clusters, cut as they say."""
+    k, crossing = len(values), float(values.mean())
+    edges = float(network.graph.degrees.sum()) / 2
+    return edges * sum(
+        p * math.log(p / q) for p, q in ((1 - crossing, 1 / k), (crossing, 1 - 1 / k)) if p > 0
+    )
+
+
+def _missed_share(cuts: ClusterCuts, values: Floats) -> float:
+    """A bound on the share of the first k eigenvectors that the k clusters fail to describe.
+
+    NCut exceeds the sum of the first k eigenvalues by at least a gap for each vector missed.
+    A hypercube has gaps, but no clusters come near its eigenvectors.
+    """
+    k = len(cuts.sizes)
+    return float((cuts.ncut - values[:k].sum()) / (k - 1) / (values[k] - values[k - 1]))

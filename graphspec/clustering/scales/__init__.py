@@ -1,0 +1,1 @@
+"""Groups at every scale, found by moving nodes: any k, the finest groups, and the hierarchy."""
