@@ -255,17 +255,16 @@ def _evidence(
     spectra, reach = method.spectra, max(clustering.k, *(one.k for one in choice.candidates))
     both = graph.in_memory and graph.n_edges <= BOTH_BOUNDS_EDGES
     objectives = OBJECTIVES if both else (method.objective,)
+    zeros = len(np.unique(graph.components.labels[clustering.labels >= 0]))
     wanted = reach if graph.n_edges <= CANDIDATE_BOUNDS_EDGES else clustering.k
     solved = max(
-        min(wanted, method.count + BOUND_EIGENVALUES),
+        min(wanted, zeros + BOUND_EIGENVALUES),
         clustering.k * (graph.n_nodes <= DENSE_IS_AFFORDABLE),
     )
     with stage("Computing the spectrum"):
         # One solve serves all that need this Laplacian, if it is as wide as the widest need.
         if laplacian != "unnormalized" and "ncut" in objectives:
-            spectra.values(
-                spectra.normalized, max(n, solved - method.count), tol=min(tol, DEFAULT_TOL)
-            )
+            spectra.values(spectra.normalized, max(n, solved - zeros), tol=min(tol, DEFAULT_TOL))
         spectrum = laplacian_spectrum(spectra, n, laplacian, tol, skip_zeros=True)
         textbook_k(choice, method)
     with stage("Bounding the cuts"):

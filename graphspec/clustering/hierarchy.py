@@ -67,7 +67,8 @@ def hierarchy(
     """Find the groups within groups, with the partition of `cluster` among them.
 
     A level is added above or below that one where the edges bear it out. If that leaves many
-    clusters at the top, they are joined for an overview, with a note. The last level holds the smallest tight groups, which leave some nodes unassigned.
+    clusters at the top, they are joined for an overview, with a note. The last level holds
+    the smallest tight groups, which leave some nodes unassigned.
 
     Args:
         graph: Anything that `as_graph` takes.

@@ -49,7 +49,7 @@ def sized_modules(graph: Graph, labels: Ints, settings: Settings) -> tuple[Split
     """The clusters of `labels` and the components that it leaves out, brought within the sizes."""
     least, most = settings.min_size or 1, settings.max_size or graph.n_nodes
     labels = with_components(graph, labels)
-    labels = within_sizes(tamed_weights(graph), labels, least, most, generator(settings.seed))
+    labels = within_sizes(tamed_weights(graph), labels, least, most, settings.seed)
     what = "connected group of that size"
     labels = _finished(graph, labels, least, Option("min_size"), what)
     return Split(labels), _left_out(graph, labels, what)

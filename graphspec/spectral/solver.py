@@ -40,10 +40,14 @@ _ITERATION_COPIES = 3
 
 @dataclass(frozen=True)
 class Ladder:
-    """The numbers of pairs in the fixed sequence of solves, and their accuracy."""
+    """The numbers of pairs in the fixed sequence of solves, and their accuracy.
+
+    With `whole`, there is a single solve instead: of the whole spectrum, by LAPACK.
+    """
 
     rungs: tuple[int, ...] = RUNGS
     tol: float = ROUGH_TOL
+    whole: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +75,7 @@ class ComponentSolver:
         self, operator: Operator, rows: Ints, ladder: Ladder, *, seed: int, solver: SolverName
     ) -> None:
         self.operator, self.rows, self.ladder = operator, rows, ladder
-        self._seed, self._solver = seed, solver
+        self._seed, self.solver_name = seed, solver
         self._most = len(rows) - operator.singular
         self._fixed: dict[tuple[int, float], Eigenpairs] = {}
         self._dense: dict[int, Solved] = {}
@@ -83,7 +87,9 @@ class ComponentSolver:
         count, size = min(count, self._most), len(self.rows)
         rungs = [min(rung - self.operator.singular, self._most) for rung in self.ladder.rungs]
         width = next((rung for rung in rungs if rung >= count), count)
-        if suits_lapack(self.operator, size, width, tol, self._solver):
+        if self.ladder.whole:
+            return self._by_lapack(self._most).first(count)
+        if suits_lapack(self.operator, size, width, tol, self.solver_name):
             # LAPACK cannot go on from a start, so it gets as many as will ever be asked for.
             few = size > DENSE_IS_FASTER and count <= RUNGS[1]
             return self._by_lapack(min(RUNGS[1], self._most) if few else self._most).first(count)
@@ -107,7 +113,9 @@ class ComponentSolver:
             if width >= count and accuracy <= tol:
                 return self._in_units(pairs).first(count)
         # Once a component has been iterated on, only a large share of it is left to LAPACK.
-        if suits_lapack(self.operator, len(self.rows), count, 1 if at_hand else tol, self._solver):
+        if suits_lapack(
+            self.operator, len(self.rows), count, 1 if at_hand else tol, self.solver_name
+        ):
             return self._by_lapack(count)
         nearest = max(at_hand, key=lambda step: (min(step[0], count), -step[1]), default=None)
         start = at_hand[nearest] if nearest else None
@@ -120,7 +128,9 @@ class ComponentSolver:
         At least the first `count` are. The others are estimates.
         """
         zeros, size = int(self.operator.singular), len(self.rows)
-        solved = self.repeatable(size if size <= DENSE_IS_FASTER else count - zeros, tol)
+        solved = self.repeatable(
+            size if size <= DENSE_IS_FASTER or self.ladder.whole else count - zeros, tol
+        )
         values = np.append(np.zeros(zeros), solved.values[0].clip(0))
         if len(values) == size:
             return values, size
@@ -171,7 +181,7 @@ class ComponentSolver:
             draft=draft and tol > DEFAULT_TOL,
             start=start,
         )
-        return solve(problem, np.random.default_rng(self._seed), power=self._solver == "power")
+        return solve(problem, np.random.default_rng(self._seed), power=self.solver_name == "power")
 
     def _in_units(self, pairs: Eigenpairs) -> Solved:
         values, residuals = self._unit * pairs.values, self._unit * pairs.residuals

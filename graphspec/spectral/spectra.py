@@ -44,7 +44,7 @@ class Spectra:
 
     def __init__(self, graph: Graph, seed: int = 0, solver: SolverName = "auto") -> None:
         check_choice("solver", solver, SOLVERS)
-        self.graph, self.seed, self._solver = graph, check_count("seed", seed, 0), solver
+        self.graph, self.seed, self.solver_name = graph, check_count("seed", seed, 0), solver
         self._threads, self._jobs = thread_count(), 0
         self._solvers: dict[tuple[Operator, int], ComponentSolver] = {}
         self._stacks: dict[tuple[Operator, int, int], Solved] = {}
@@ -89,7 +89,7 @@ class Spectra:
         if (operator, component) not in self._solvers:
             (rows,) = operator.graph.components.rows(component)
             self._solvers[operator, component] = ComponentSolver(
-                operator, rows, ladder or Ladder(), seed=self.seed, solver=self._solver
+                operator, rows, ladder or Ladder(), seed=self.seed, solver=self.solver_name
             )
         return self._solvers[operator, component]
 
@@ -146,7 +146,7 @@ class Spectra:
             size = int(found.sizes[first])
             if (wanted := min(count, size - operator.singular)) <= 0:
                 continue
-            stackable = suits_lapack(operator, size, wanted, tol, self._solver) and (
+            stackable = suits_lapack(operator, size, wanted, tol, self.solver_name) and (
                 size <= BATCH_ORDER or not repeatable
             )
             for stacked, run in groupby(

@@ -47,7 +47,7 @@ def test_there_are_k_clusters_numbered_by_size(how, graph, share, refine):
 
 @given(graph=awkward_graphs(), k=st.integers(1, 5), method=st.sampled_from(METHODS))
 def test_an_embedding_is_finite(graph, k, method):
-    embedding = gs.embed(graph, min(k, graph.n_nodes), method=method)
+    embedding = gs.embed(graph, min(k, graph.n_nodes), method=method, keep_small=True)
     assert embedding.coordinates.shape == (graph.n_nodes, len(embedding.values))
     assert np.isfinite(embedding.coordinates).all()
 

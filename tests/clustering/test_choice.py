@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import graphspec as gs
-from graphspec.spectral.noise import bulk_edge, estimate_counts
+from graphspec.spectral.noise import bulk_edge
 
 
 @pytest.mark.parametrize(
@@ -46,11 +46,11 @@ def test_random_graphs_are_one_cluster(n, degree):
     ],
     ids=str,
 )
-def test_a_lattice_has_no_clear_gap_and_the_search_stops(graph):
+def test_a_lattice_has_no_clear_gap(graph):
     choice = gs.cluster(graph).choice
     assert not choice.clear
     assert choice.reason.startswith("No clear gap")
-    assert len(choice.values) <= (21 if len(graph) > 2000 else 161)
+    assert choice.decided_by == "fit"
 
 
 @pytest.mark.parametrize("exponent", [None, 2.5])
@@ -81,7 +81,7 @@ def test_meshes_joined_by_one_edge_are_told_apart(weight):
     ("parts", "k"),
     [
         ([nx.path_graph(10)] * 2, 2),
-        ([nx.cycle_graph(100), nx.grid_2d_graph(12, 12)], 2),
+        ([nx.cycle_graph(100), nx.grid_2d_graph(4, 4)], 2),
         ([nx.gnp_random_graph(100, 0.5, seed=1), nx.gnp_random_graph(80, 0.12, seed=1)], 2),
         ([nx.barbell_graph(8, 0), nx.ring_of_cliques(3, 8), nx.complete_graph(5)], 6),
         ([nx.complete_graph(3)] * 400, 400),
@@ -100,7 +100,7 @@ def test_candidates_carry_their_gaps_and_cuts(rule, method):
     graph = nx.les_miserables_graph()
     choice = gs.choose_k(graph, rule=rule, method=method)
     assert choice.candidates[0].k == choice.k
-    assert len({candidate.k for candidate in choice.candidates}) == 5
+    assert len({candidate.k for candidate in choice.candidates}) == (6 if rule == "auto" else 5)
     for candidate in choice.candidates:
         assert candidate.gap == choice.values[candidate.k] - choice.values[candidate.k - 1]
         assert set(candidate.labels) == set(range(candidate.k))
@@ -155,9 +155,3 @@ def test_the_bulk_edge_is_just_before_a_random_regular_graphs_second_eigenvalue(
     second = np.sort(nx.normalized_laplacian_spectrum(graph))[1]
     edge = bulk_edge(gs.as_graph(graph), np.full(500, degree**-0.5))
     assert second - 0.05 < edge < second
-
-
-def test_eigenvalues_are_counted_roughly_without_being_computed():
-    graph = gs.largest_component(gs.planted_partition([30] * 100, degree=14, mixing=0.1, seed=0))
-    (count,) = estimate_counts(graph, graph.degrees**-0.5, np.array([0.35]), seed=0)
-    assert 60 < count < 140

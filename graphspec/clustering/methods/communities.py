@@ -16,7 +16,7 @@ from graphspec.linalg.blocks import over_chunks
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.spectral.noise import bulk_edge
 from graphspec.spectral.operator import Operator
-from graphspec.spectral.solver import DENSE_IS_FASTER, ROUGH_TOL, RUNGS, Ladder
+from graphspec.spectral.solver import DENSE_IS_AFFORDABLE, DENSE_IS_FASTER, ROUGH_TOL, RUNGS, Ladder
 from graphspec.spectral.spectra import Spectra, component_pairs, component_values
 
 # τ as a share of the mean degree: enough to silence dangling trees, too little to blur the rest.
@@ -35,6 +35,8 @@ SMOOTHING_ROUNDS = 3
 _FADING = 0.3
 # Up to this many edges, a tighter solve costs only milliseconds.
 _LARGE_GRAPH = 30_000
+# The accuracies here suit graphs with up to this many neighbours a node.
+_MANY_NEIGHBORS = 100
 # LAPACK leaves errors below this in a normalised Laplacian.
 _ROUNDING = 1e-12
 
@@ -45,36 +47,44 @@ class Communities:
     def __init__(self, spectra: Spectra, index: int, rows: Ints) -> None:
         self.rows, self._seed = rows, spectra.seed
         self.graph = graph = tamed(spectra.graph.subgraph(rows))
-        self.is_mesh, self.is_small = not is_small_world(graph), len(rows) <= DENSE_IS_FASTER
+        self.is_mesh, n = not is_small_world(graph), len(rows)
+        # With a quarter of all pairs joined, the dense matrix is hardly larger than the edges.
+        dense = (
+            8 * graph.n_edges > n * n and n <= DENSE_IS_AFFORDABLE and spectra.solver_name == "auto"
+        )
+        self.is_exact = dense or n <= DENSE_IS_FASTER
         # On a mesh, τ would trap each eigenvector on a patch of high degrees.
         self.regularization = 0.0 if self.is_mesh else REGULARIZATION * float(graph.degrees.mean())
+        self.crowding = _crowding(graph)
         if self.regularization:
             # Rough vectors cluster as well, but they let the seed decide a few nodes.
-            ladder = Ladder(RUNGS[1:], 0.05 if graph.n_edges > _LARGE_GRAPH else 0.005)
+            tol = self.crowding * (0.05 if graph.n_edges > _LARGE_GRAPH else 0.005)
+            ladder = Ladder(RUNGS[1:], tol, whole=dense)
             operator = Operator.normalized(graph, self.regularization)
             self.solver = spectra.solver(operator, ladder=ladder)
         elif graph.weighted:
             self.solver = spectra.solver(Operator.normalized(graph))
         else:
             self.solver = spectra.solver(spectra.normalized, index)
+        self.tol = ROUGH_TOL * self.crowding
         self._rough: dict[int, Ints] = {}
         self._refined: dict[int, Ints] = {}
 
     def first_values(self, count: int = ENOUGH_VECTORS, *, rough: bool = False) -> Floats:
         """The smallest eigenvalues, from 0. `rough` ones come with the vectors, at no more cost."""
-        tol = self.solver.ladder.tol if rough else ROUGH_TOL
+        tol = self.solver.ladder.tol if rough else self.tol
         return _from_zero(component_values(self.solver, count, tol))
 
     def whole_spectrum(self) -> tuple[Floats, int]:
         """All eigenvalues, and how many of them were solved for rather than estimated."""
-        values, solved = self.solver.whole_spectrum(ENOUGH_VECTORS, ROUGH_TOL)
+        values, solved = self.solver.whole_spectrum(ENOUGH_VECTORS, self.tol)
         return _from_zero(values), solved
 
     def error(self, values: Floats) -> Floats:
         """How far these solved values may be off."""
         # The solver's tolerance is relative to the values before they were shifted to start at 0.
         shifted = values + REGULARIZATION * (not self.is_mesh)
-        return np.full_like(values, _ROUNDING) if self.is_small else ROUGH_TOL * shifted
+        return np.full_like(values, _ROUNDING) if self.is_exact else self.tol * shifted
 
     @cached_property
     def noise(self) -> float:
@@ -82,6 +92,13 @@ class Communities:
         first = component_values(self.solver, 1, self.solver.ladder.tol)[0]
         scale = 1 / np.sqrt((self.graph.degrees + self.regularization) * (1 - first))
         return bulk_edge(self.graph, scale)
+
+    @cached_property
+    def has_signal(self) -> bool:
+        """Whether an eigenvalue lies below the noise. In a mesh or a tree, that means nothing."""
+        if self.is_mesh or self.graph.n_edges <= self.graph.n_nodes:
+            return False
+        return bool(self.first_values(2, rough=True)[1] < self.noise)
 
     def vectors_used(self, k: int) -> int:
         """How many eigenvectors k clusters are made from."""
@@ -151,6 +168,15 @@ def tamed(graph: Graph) -> Graph:
     logarithms = graph.reweighted(lambda weights: np.log1p(weights / typical))
     mean = logarithms.degrees.sum() / (2 * graph.n_edges)
     return logarithms.reweighted(lambda weights: weights / mean)
+
+
+def _crowding(graph: Graph) -> float:
+    """The factor by which all accuracies shrink, as many neighbours crowd the spectrum round 1."""
+    if 2 * graph.n_edges < _MANY_NEIGHBORS * graph.n_nodes:
+        return 1.0
+    width = 1 - bulk_edge(graph, graph.degrees**-0.5)
+    # An even random graph with that many neighbours has a noise 2 / √neighbours wide.
+    return float(np.clip(width * _MANY_NEIGHBORS**0.5 / 2, ROUGH_TOL, 1))
 
 
 def _from_zero(values: Floats) -> Floats:

@@ -115,14 +115,14 @@ class NetworkAuto(Method):
             dict.fromkeys([total, *[self.count] * (self.count > 1), *map(on_scale, lead.order)])
         )
         first = self._network(judged[0])
-        grounds, clear, reason = self._grounds(verdicts, total, first.is_mesh)
+        grounds, clear, reason = self._grounds(verdicts, total)
         standing_out = tuple(map(on_scale, lead.standing_out))
         gaps = GapOrder(
             order, clear, reason, first.noise, decided_by=grounds, standing_out=standing_out
         )
         values, solved = self._merged(judged, max(*order, k or 0))
         name = "Eigenvalue of L_sym" + ", regularised" * bool(first.regularization)
-        accuracy = 0.0 if first.is_small else float(first.error(values[solved - 1 : solved])[0])
+        accuracy = 0.0 if first.is_exact else float(first.error(values[solved - 1 : solved])[0])
         return Ranking(gaps, values, name, accuracy, first.regularization, self._limits(), solved)
 
     def described(self, k: int) -> str:
@@ -189,13 +189,8 @@ class NetworkAuto(Method):
 
     def _has_groups(self, count: int) -> bool:
         """Whether any of the largest components has. An eigenvalue often says so at no cost."""
-        for index in np.flatnonzero(
-            self.graph.components.sizes[:count] >= _LEAST_WITH_GROUPS
-        ).tolist():
-            network = self._network(index)
-            if network.first_values(2, rough=True)[1] < network.noise or self._groups(index) > 1:
-                return True
-        return False
+        large = np.flatnonzero(self.graph.components.sizes[:count] >= _LEAST_WITH_GROUPS).tolist()
+        return any(self._network(index).has_signal or self._groups(index) > 1 for index in large)
 
     def _padded(self, index: int, count: int) -> Floats:
         """A component's first values; beyond those at hand, as if the rest were evenly spread."""
@@ -215,21 +210,21 @@ class NetworkAuto(Method):
         merged = np.sort(np.concatenate([np.zeros(self.count), *(one[1:] for one, _ in spectra)]))
         # Past the last solved value of any component, the merged ones may be out of place.
         ends = [one[solved - 1] for one, solved in spectra if solved < len(one)]
-        solved = int(merged.searchsorted(min(ends, default=np.inf), side="right"))
+        solved = int(merged.searchsorted(min(ends, default=np.inf))) + 1
         shown = max(self.count + FIRST_VALUES, 2 * largest)
         estimated = any(solved < len(one) for one, solved in spectra)
         # Estimates are shown up to 1, beyond which no gap speaks for clusters.
         merged = merged[: max(shown, int(merged.searchsorted(1)) * estimated)]
         return merged, min(solved, len(merged))
 
-    def _grounds(self, verdicts: list[Verdict], k: int, mesh: bool) -> tuple[Grounds, bool, str]:
+    def _grounds(self, verdicts: list[Verdict], k: int) -> tuple[Grounds, bool, str]:
         split = [one for one in verdicts if one.k > 1]
         if not split and self.count > 1:
             return "components", True, f"{EACH_COMPONENT} None has groups of its own."
-        if not split and mesh:
+        if not split and verdicts[0].decided_by == "fit":
             return "fit", False, "No clear gap, and no partition fits better than a single cluster."
         if not split:
-            return "fit", True, "The spectrum is that of a random graph: no cluster structure."
+            return "gap", True, "The spectrum is that of a random graph: no cluster structure."
         clear = all(one.decided_by == "gap" for one in split)
         if self.count > 1:
             how = "clear gaps" if clear else "the fit of their partitions, with no clear gap"

@@ -6,10 +6,16 @@ from functools import cache
 
 import numpy as np
 
-from graphspec.clustering.gaps import LEAD, Grounds, best_first, on_different_scales, stands_out
-from graphspec.clustering.methods.communities import SPECTRAL_K, Communities
+from graphspec.clustering.gaps import (
+    FIRST_VALUES,
+    LEAD,
+    Grounds,
+    best_first,
+    on_different_scales,
+    stands_out,
+)
+from graphspec.clustering.methods.communities import SPECTRAL_K, WIDE_GAP, Communities
 from graphspec.clustering.scales.model import Fit
-from graphspec.clustering.scales.resolutions import best_of
 from graphspec.measures.cuts import ClusterCuts, cluster_cuts
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.spectral.counts import BLUR, count_error
@@ -71,7 +77,7 @@ def judge(network: Communities, most: int) -> Verdict:
     rivals: list[int] = []
     # The patches of a mesh always fit well, so there a clear gap is final.
     if clear == 1 or not (network.is_mesh or values[clear] >= network.noise):
-        has_signal = most > 1 and values[1] < network.noise
+        has_signal = most > 1 and network.has_signal
         fitted = (
             [min(network.resolutions.best.k, most)] if network.graph.in_memory and most > 1 else []
         )
@@ -91,15 +97,23 @@ def judge(network: Communities, most: int) -> Verdict:
     # A gap and the fit may also bear each other out.
     agree = k in standing_out and fit(k) > 0 and _missed_share(cuts(k), values) < 1
     order = tuple(dict.fromkeys([k, *rivals, *sorted(proposed)]))
-    return Verdict(order, standing_out, "gap" if k == clear > 1 or agree else "fit", values, solved)
+    by_gap = k == clear > 1 or agree or (k == 1 and _is_one_group(values[: last_gap + 1]))
+    return Verdict(order, standing_out, "gap" if by_gap else "fit", values, solved)
+
+
+def _is_one_group(values: Floats) -> bool:
+    """Whether the gap after the zero leads the next ones, as in a random graph but no lattice."""
+    first, *later = np.diff(values[: FIRST_VALUES + 1]) if len(values) > 1 else [1]
+    return bool(first > LEAD * max(later, default=0) + 1e-9)
 
 
 def _spectrum(network: Communities) -> tuple[Floats, int]:
-    """The first eigenvalues, and if the last of them is still no noise, estimates of the rest."""
+    """The whole spectrum, unless a wide gap among the first values is followed by noise alone."""
     values = network.first_values()
-    if network.is_mesh or values[-1] < network.noise or network.is_small:
-        return network.whole_spectrum()
-    return values, len(values)
+    ended = values[-1] >= network.noise and np.diff(values[1:]).max(initial=0) >= WIDE_GAP
+    if ended and not (network.is_mesh or network.is_exact):
+        return values, len(values)
+    return network.whole_spectrum()
 
 
 def _standing_out(
@@ -109,7 +123,7 @@ def _standing_out(
     # A gap below the accuracy of its eigenvalues is no gap.
     real = np.diff(values[:solved]) > network.error(values[1:solved])
     found = [k for k in (np.flatnonzero(real[1:most]) + 2).tolist() if stands_out(values, k)]
-    for near in _plateaus(values, solved, most):
+    for near in _plateaus(values, solved, most, BLUR * network.crowding):
         values, solved, k = _placed(network, values, solved, near)
         found.append(k)
     if network.is_mesh:
@@ -119,7 +133,7 @@ def _standing_out(
     return values, solved, tuple(sorted({k for k in found if 1 < k <= most}))
 
 
-def _plateaus(values: Floats, solved: int, most: int) -> list[int]:
+def _plateaus(values: Floats, solved: int, most: int, blur: float) -> list[int]:
     """About where gaps stand out among the estimated values.
 
     The blur spreads a gap over a few values, so each gap is taken together with those around it.
@@ -127,7 +141,7 @@ def _plateaus(values: Floats, solved: int, most: int) -> list[int]:
     ks = np.arange(solved, min(len(values), 2 * most + 1))
     spread = _spread(ks - solved)
     widths = values.take(ks + spread, mode="clip") - values[ks - 1 - spread]
-    found, open_ = [], (widths > BLUR) & (ks - spread <= most)
+    found, open_ = [], (widths > blur) & (ks - spread <= most)
     while open_.any():
         at = int(np.where(open_, widths, 0).argmax())
         scale = (ks > ks[at] / 2) & (ks <= 2 * ks[at])
@@ -154,9 +168,11 @@ def _placed(
         exact = network.first_values(near + reach)
         k = best_first(np.diff(exact[near - reach :]), near - reach + 1)[0]
         return np.maximum.accumulate(np.append(exact, values[len(exact) :])), len(exact), k
-    scales = network.resolutions.around(min(near + reach, len(values)))
-    close = [scale for scale in scales if abs(scale.k - near) <= reach and scale.k >= solved]
-    k = best_of(close).k if close else near
+    k = network.resolutions.best.k
+    if abs(k - near) > reach or k < solved:
+        scales = network.resolutions.around(min(near + reach, len(values)))
+        close = [scale for scale in scales if abs(scale.k - near) <= reach and scale.k >= solved]
+        k = max(close, key=lambda scale: scale.fit.saved).k if close else near
     below = np.linspace(solved - 1, near - 1 - spread, k - solved + 1).round().astype(int)
     above = (
         np.linspace(min(near + spread, len(values) - 1), len(values) - 1, len(values) - k)

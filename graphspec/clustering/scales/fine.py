@@ -6,11 +6,13 @@ import numpy as np
 
 from graphspec.clustering.refine.coarsening import CoarseGraph, renumbered
 from graphspec.clustering.scales.joining import pieces, small_ones_joined
+from graphspec.clustering.scales.nesting import split_by_fit
 from graphspec.clustering.scales.potts import optimize
 from graphspec.graph.partition import UNASSIGNED
 from graphspec.measures.cuts import cluster_sums, ratio
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.kernels import kernel
+from graphspec.runtime.seeding import generator
 
 # A member must be tied to its group by this much a fellow member, where a firm edge counts 1.
 DENSITY = 0.2
@@ -37,11 +39,17 @@ def tight_groups(graph: CoarseGraph, rng: np.random.Generator, within: Ints | No
     return pieces(firm, optimize(firm, density, rng))
 
 
-def within_sizes(
-    graph: CoarseGraph, labels: Ints, least: int, most: int, rng: np.random.Generator
-) -> Ints:
-    """Connected clusters of up to `most` nodes, with those under `least` joined where they can."""
-    return small_ones_joined(graph, split_down_to(graph, labels, most, rng), least, most)
+def within_sizes(graph: CoarseGraph, labels: Ints, least: int, most: int, seed: int) -> Ints:
+    """Connected clusters of up to `most` nodes, with those under `least` joined where they can.
+
+    A large cluster is split into the groups that its edges bear out, and only then by force.
+    """
+    labels = pieces(graph, labels)
+    while (finer := split_by_fit(graph, labels, seed, most + 1)) is not None:
+        labels = finer
+    return small_ones_joined(
+        graph, split_down_to(graph, labels, most, generator(seed)), least, most
+    )
 
 
 def split_down_to(graph: CoarseGraph, labels: Ints, most: int, rng: np.random.Generator) -> Ints:

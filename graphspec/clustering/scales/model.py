@@ -6,7 +6,7 @@ and at another between them. A weight counts as that many edges, so weights shou
 
 import math
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -79,6 +79,8 @@ def finest_groups(graph: CoarseGraph, rng: np.random.Generator) -> tuple[Ints, f
     """
     typical_weight = float(graph.weights @ graph.weights / graph.weights.sum())
     resolution = typical_weight / float(graph.masses.mean()) ** 2 / 2
+    # In a dense graph that is still below the resolution of modularity, where everything joins.
+    resolution = max(resolution, 1 / float(graph.masses.sum()))
     labels = optimize(graph, resolution, rng)
     fit = Fit.on(graph, labels)
     for _ in range(_MOST_STEPS):
@@ -119,8 +121,10 @@ def _sampled(
     order = visiting_order(n, rng)
     for _ in range(sweeps):
         model = fit.resolution, (trust or 1) * fit.evidence
-        nodes: tuple[Any, ...] = graph.masses, order, labels, rng.random(n if trust else 0)
-        if not (fit.resolution and _sample(*graph.edges, *nodes, *clusters, *model, *scratch)):
+        draws = rng.random(n if trust else 0)
+        if not fit.resolution or not _sample(
+            *graph.edges, graph.masses, order, labels, draws, *clusters, *model, *scratch
+        ):
             break
         fit = Fit.on(graph, labels)
     return labels, fit

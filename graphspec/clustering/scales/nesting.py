@@ -40,12 +40,21 @@ def coarser_levels(graph: CoarseGraph, labels: Ints, seed: int) -> list[Ints]:
 def finer_levels(graph: CoarseGraph, labels: Ints, seed: int) -> list[Ints]:
     """Ever finer groups inside the clusters, coarse to fine."""
     levels: list[Ints] = []
-    while (found := _groups_inside(graph, labels, _LEAST_NODES, seed)) is not None:
-        finest = renumbered(np.where(found < 0, labels, labels.max() + 1 + found))
+    while (finest := split_by_fit(graph, labels, seed)) is not None:
         between = coarser_levels(graph.inside(labels), finest, seed)
         levels += [*reversed(between), finest]
         labels = finest
     return levels
+
+
+def split_by_fit(
+    graph: CoarseGraph, labels: Ints, seed: int, least: int = _LEAST_NODES
+) -> Ints | None:
+    """The connected clusters, with those of `least` nodes split into their groups; None if none."""
+    found = _groups_inside(graph, labels, max(least, _LEAST_NODES), seed)
+    return (
+        None if found is None else renumbered(np.where(found < 0, labels, labels.max() + 1 + found))
+    )
 
 
 def _groups_inside(graph: CoarseGraph, parts: Ints, least: int, seed: int) -> Ints | None:

@@ -5,8 +5,6 @@ masses it is the likelihood of the planted-partition model, and with masses of 1
 Potts model.
 """
 
-from typing import Any
-
 import numpy as np
 
 from graphspec.clustering.refine.coarsening import CoarseGraph, renumbered
@@ -44,10 +42,12 @@ def move_nodes(
     labels = (np.arange(n) if start is None else start).astype(np.int32)
     # A node that is better off alone takes the number n above its own, if that is free.
     clusters = cluster_sums(labels, graph.masses, 2 * n), np.bincount(labels, minlength=2 * n)
-    nodes: tuple[Any, ...] = graph.masses, visiting_order(n, rng), labels, np.ones(n, dtype=bool)
+    order, active = visiting_order(n, rng), np.ones(n, dtype=bool)
     scratch = np.zeros(2 * n), np.empty(n + 1, dtype=np.int32)
     for _ in range(_MAX_SWEEPS):
-        if not _sweep(*graph.edges, *nodes, *clusters, resolution, *scratch):
+        if not _sweep(
+            *graph.edges, graph.masses, order, labels, active, *clusters, resolution, *scratch
+        ):
             break
     return renumbered(labels)
 

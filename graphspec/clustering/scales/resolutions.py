@@ -64,8 +64,9 @@ class Resolutions:
 
     @property
     def best(self) -> Scale:
-        """The one of those that fits best."""
-        return best_of(self.coarser)
+        """The finest of those that fits as well as any: one rate for all slights small clusters."""
+        most = max(scale.fit.saved for scale in self.coarser)
+        return next(one for one in self.coarser if one.fit.saved >= most - SAME_FIT * abs(most))
 
     def around(self, k: int) -> list[Scale]:
         """The scales from the coarsest on, up to the first with k clusters or more."""
@@ -84,10 +85,3 @@ class Resolutions:
     def _scale(self, labels: Ints, resolution: float) -> Scale:
         labels = pieces(self._graph, labels)
         return Scale(labels, resolution, Fit.on(self._graph, labels))
-
-
-def best_of(scales: list[Scale]) -> Scale:
-    """The finest scale that fits as well as any. One rate for all clusters slights small ones."""
-    best = max(scale.fit.saved for scale in scales)
-    near = (scale for scale in scales if scale.fit.saved >= best - SAME_FIT * abs(best))
-    return max(near, key=lambda scale: scale.k)
