@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -15,17 +15,23 @@ import numpy as np
 import graphspec as gs
 from benchmarks.harness import isolated, markdown_table
 from benchmarks.inputs import corpus
-from graphspec.clustering.methods import network as communities
-from graphspec.clustering.methods.network import NetworkAuto
+from graphspec.clustering.methods import communities, verdict
+from graphspec.measures.agreement import adjusted_rand_index
 
 PEERS = {
     "sklearn": "scikit-learn",
     "scikit_network": "scikit-network",
     "leiden_free_k": "Leiden",
+    "infomap_free_k": "Infomap",
     "eigengap_free_k": "Widest gap",
 }
 # Scores differ by a few thousandths from seed to seed, which is as much as some parts are worth.
 SEEDS = range(4)
+# The networks that the rules were not tuned on.
+HELD_OUT = (
+    "acm_papers", "airports_world", "eurosis", "newsgroups_3", "newsgroups_5a", "senate_covoting",
+    "twitter_olympics",
+)  # fmt: skip
 GROUP_COUNTS = (2, 3, 5, 10, 20, 40, 60)
 DRAWS = 10
 
@@ -39,12 +45,20 @@ class Network:
     groups: list[str]
     baselines: dict[str, str]
 
-    def score(self, k: int | str | None = None, **options: Any) -> tuple[float, int]:
-        """The adjusted mutual information and the k used, which by default is the true one."""
+    def score(self, labels: np.ndarray) -> float:
+        """The adjusted mutual information with the known groups."""
         from sklearn.metrics import adjusted_mutual_info_score
 
-        found = gs.cluster(self.graph, k or int(self.baselines["k"]), **options)
-        return adjusted_mutual_info_score(self.groups, found.labels[self.rows]), found.k
+        return adjusted_mutual_info_score(self.groups, labels[self.rows])
+
+    def clusterings(self, **options: Any) -> list[tuple[gs.Clustering, gs.Clustering]]:
+        """For each seed, the result with the true k given and with k chosen."""
+        chosen = (gs.cluster(self.graph, seed=seed, **options) for seed in SEEDS)
+        return [(one.at(int(self.baselines["k"])), one) for one in chosen]
+
+    def mean_scores(self, runs: list[tuple[gs.Clustering, gs.Clustering]]) -> list[float]:
+        """The mean over the seeds, with k given and with k chosen."""
+        return [mean(self.score(one.labels) for one in side) for side in zip(*runs, strict=True)]
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:
@@ -69,9 +83,11 @@ def held_out(names: Sequence[str]) -> list[str]:
     return sorted(names)[2::3]
 
 
-def summary_rows(scores: Mapping[str, Sequence[float]]) -> dict[str, list[str]]:
+def summary_rows(
+    scores: Mapping[str, Sequence[float]], aside: Sequence[str] = ()
+) -> dict[str, list[str]]:
     """Each column's mean over the tuning inputs, the held-out ones, and all."""
-    aside = held_out(list(scores))
+    aside = aside or held_out(list(scores))
     parts = {
         "Tuning": [name for name in scores if name not in aside],
         "Held out": aside,
@@ -98,38 +114,54 @@ def score_table(
 
 
 def network_table(folder: Path) -> str:
-    results = {
-        name: (network.baselines, network.score()[0], *network.score("auto"))
-        for name, network in read_networks(folder).items()
-    }
-    return f"### Networks with known groups\n\n{score_table('Network', PEERS, results)}"
+    scores, rows = {}, []
+    for name, network in read_networks(folder).items():
+        runs = network.clusterings(candidates=True)
+        best = mean(
+            max(network.score(each.labels) for each in one.choice.candidates) for _, one in runs
+        )
+        steadiness = [
+            mean(adjusted_rand_index(a.labels, b.labels) for a, b in combinations(side, 2))
+            for side in zip(*runs, strict=True)
+        ]
+        peers = [float(network.baselines[peer]) for peer in PEERS]
+        scores[name] = [*network.mean_scores(runs), best, *steadiness, *peers]
+        counts = network.baselines["k"], runs[0][1].k
+        rows.append(
+            [name + " *" * (name in HELD_OUT), *counts, *(f"{x:.3f}" for x in scores[name])]
+        )
+    summary = summary_rows(scores, HELD_OUT)
+    rows += [[f"**{title}**", "", "", *means] for title, means in summary.items()]
+    ours = "k given", "k chosen", "Best candidate", "Seeds agree, k given", "Seeds agree, k chosen"
+    header = ["Network", "Groups", "Chosen k", *ours, *PEERS.values()]
+    return f"### Networks with known groups\n\n{markdown_table(header, rows)}"
 
 
 def ablation_table(folder: Path) -> str:
     networks = read_networks(folder)
     variants: dict[str, Any] = {
         "The whole method": nullcontext(),
-        "Raw weights": patch.object(NetworkAuto, "prepare", _only_scaled),
+        "Raw weights": patch.object(communities, "tamed", _only_scaled),
         "No regularisation": patch.object(communities, "REGULARIZATION", 0.0),
-        "Only k eigenvectors": patch.object(NetworkAuto, "pairs_needed", lambda _, graph, k: k),
+        "Only k + 1 eigenvectors": patch.object(communities, "VECTORS_A_CUT", 1),
         "Eigenvectors not weighted": patch.object(communities, "WALK_STEPS", 0),
         "No averaging with the neighbours": patch.object(communities, "SMOOTHING_ROUNDS", 0),
-        "No node moves": patch.object(NetworkAuto, "refines", False),
+        "No moves of single nodes": patch.object(
+            communities.Communities, "refined", lambda _, labels: labels
+        ),
+        "No cost for a larger k": patch.object(verdict, "DOUBLING_COST", 0.0),
     }
     rows = []
     for title, variant in variants.items():
         with variant:
-            scores = {
-                name: [mean(network.score(k, seed=s)[0] for s in SEEDS) for k in (None, "auto")]
-                for name, network in networks.items()
-            }
-        summary = summary_rows(scores)
+            scores = {name: one.mean_scores(one.clusterings()) for name, one in networks.items()}
+        summary = summary_rows(scores, HELD_OUT)
         rows.append([title, *(" / ".join(means) for means in summary.values())])
     title = "What each part is worth: k given / k chosen"
     return f"### {title}\n\n{markdown_table(['Variant', *summary], rows)}"
 
 
-def _only_scaled(_: NetworkAuto, graph: gs.Graph) -> gs.Graph:
+def _only_scaled(graph: gs.Graph) -> gs.Graph:
     return graph.reweighted(lambda weights: weights / weights.mean())
 
 

@@ -96,7 +96,7 @@ def test_estimated_eigenvalues_follow_lapack():
 
 
 @pytest.mark.parametrize(
-    ("blocks", "size", "between"), [(10, 5, 0.3), (3, 20, 0.6), (40, 10, 0.3), (80, 20, 0.3)]
+    ("blocks", "size", "between"), [(10, 5, 0.3), (3, 20, 0.6), (40, 10, 0.3), (75, 20, 0.3)]
 )
 def test_blocks_of_a_complete_weighted_graph(blocks, size, between):
     groups = np.arange(blocks * size) // size
