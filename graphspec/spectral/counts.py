@@ -8,11 +8,9 @@ import math
 
 import numpy as np
 
-from graphspec.linalg.algebra import column_products, project_out
 from graphspec.linalg.blocks import Block, as_block, random_block
 from graphspec.linalg.operator import BlockOperator
 from graphspec.linalg.problem import NORM_BOUND
-from graphspec.linalg.solvers.chebyshev import top_of_spectrum
 from graphspec.runtime.arrays import Floats, Ints
 
 PROBES = 16
@@ -30,6 +28,8 @@ def count_error(count: Ints) -> Floats:
 
 def later_values(matrix: BlockOperator, known: Block, rng: np.random.Generator) -> Floats:
     """Estimates of the eigenvalues, all in [0, 2], other than those of the `known` vectors."""
+    from graphspec.linalg.solvers.chebyshev import top_of_spectrum  # starts numba
+
     size, rest = len(known), len(known) - known.shape[1]
     # The tighter the interval, the sharper the count.
     for top in (min(top_of_spectrum(matrix, size, rng), NORM_BOUND), NORM_BOUND):
@@ -50,6 +50,8 @@ def later_values(matrix: BlockOperator, known: Block, rng: np.random.Generator) 
 
 def _moments(matrix: BlockOperator, known: Block, top: float, rng: np.random.Generator) -> Floats:
     """The mean of each Chebyshev polynomial T_j over the eigenvalues, with [0, top] as [-1, 1]."""
+    from graphspec.linalg.algebra import column_products, project_out
+
     previous = random_block(len(known), PROBES, rng)
     project_out(previous, as_block(known, np.float32))
     # The products of T_j v with itself and with its successor give two moments.

@@ -16,6 +16,7 @@ from graphspec.linalg.operator import BlockOperator
 from graphspec.linalg.problem import Eigenpairs, Problem
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.limits import require_memory
+from graphspec.spectral.counts import later_values
 from graphspec.spectral.operator import Operator, component_matrix
 
 SolverName: TypeAlias = Literal["auto", "power"]
@@ -134,8 +135,6 @@ class ComponentSolver:
         values = np.append(np.zeros(zeros), solved.values[0].clip(0))
         if len(values) == size:
             return values, size
-        from graphspec.spectral.counts import later_values  # starts numba
-
         matrix = self._matrix
         vectors = solved.vectors[0]
         if not np.array_equal(solved.rows[0], self._order):

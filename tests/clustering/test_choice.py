@@ -50,7 +50,7 @@ def test_a_lattice_has_no_clear_gap(graph):
     choice = gs.cluster(graph).choice
     assert not choice.clear
     assert choice.reason.startswith("No clear gap")
-    assert choice.decided_by == "fit"
+    assert choice.k <= 24
 
 
 @pytest.mark.parametrize("exponent", [None, 2.5])

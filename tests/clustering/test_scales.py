@@ -152,6 +152,22 @@ def test_small_components_are_set_aside_up_to_a_tenth_of_the_nodes(pairs, unassi
     assert (found.unassigned, found.sizes[:2].tolist()) == (unassigned, [100, 100])
 
 
+def test_a_given_k_goes_to_groups_however_many_nodes_the_small_components_hold():
+    main = gs.planted_partition([100] * 3, degree=12, mixing=0.1).to_networkx()
+    graph = nx.disjoint_union_all([main, *[nx.complete_graph(3)] * 50])
+    assert gs.cluster(graph, 3).sizes.tolist() == [100] * 3
+    assert gs.cluster(graph, 5).sizes.tolist() == [100] * 3 + [3] * 2
+    assert gs.cluster(graph).k == 53
+
+
+def test_many_clusters_are_not_spent_on_clumps():
+    graph = gs.planted_partition([60] * 100, degree=14, mixing=0.3).to_networkx()
+    for host in range(0, 6000, 100):
+        clump = range(len(graph), len(graph) + 8)
+        graph.add_edges_from([*itertools.combinations(clump, 2), (host, clump[0])])
+    assert gs.cluster(graph, 30).sizes.max() < len(graph) / 5
+
+
 @pytest.mark.parametrize(("size", "other"), [(20, 1), (6, 1), (40, 5)])
 def test_a_given_k_goes_to_groups_then_components_then_other_cuts(size, other):
     graph = nx.disjoint_union(nx.barbell_graph(size, 0), nx.complete_graph(other))

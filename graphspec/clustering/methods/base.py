@@ -126,17 +126,18 @@ class Method:
     @cached_property
     def count(self) -> int:
         """The number of components that are clustered: the largest ones."""
-        sizes = self.graph.components.sizes
-        not_small = int(np.sum(sizes >= max(SMALL_SHARE * sizes[0], 2)))
-        return len(sizes) if self.keeps_small else max(not_small, self.count_beyond_small_share)
+        return self.graph.components.count if self.keeps_small else max(self._limits_of_small)
 
     @cached_property
-    def count_beyond_small_share(self) -> int:
-        """The number of components left without the smallest ones that hold that share."""
+    def _limits_of_small(self) -> tuple[int, int]:
+        """How many components are not small, and how many lie before the share that may go."""
         sizes = self.graph.components.sizes
         from_here_on = sizes[::-1].cumsum()[::-1]
         # Components of one size share their fate.
-        return int(np.sum(sizes >= sizes[from_here_on > SET_ASIDE_SHARE * sizes.sum()][-1]))
+        last = sizes[from_here_on > SET_ASIDE_SHARE * sizes.sum()][-1]
+        return max(int(np.sum(sizes >= max(SMALL_SHARE * sizes[0], 2))), 1), int(
+            np.sum(sizes >= last)
+        )
 
     @cached_property
     def kept(self) -> Bools:

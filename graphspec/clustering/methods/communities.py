@@ -10,9 +10,11 @@ from graphspec.clustering.methods.base import unit_rows
 from graphspec.clustering.refine.beliefs import move_by_belief
 from graphspec.clustering.refine.coarsening import CoarseGraph
 from graphspec.clustering.scales.joining import in_one_piece
+from graphspec.clustering.scales.model import Fit
 from graphspec.clustering.scales.resolutions import Resolutions
 from graphspec.graph.graph import Graph
 from graphspec.linalg.blocks import over_chunks
+from graphspec.measures.cuts import ClusterCuts, cluster_cuts
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.spectral.noise import bulk_edge
 from graphspec.spectral.operator import Operator
@@ -68,6 +70,7 @@ class Communities:
             self.solver = spectra.solver(spectra.normalized, index)
         self.tol = ROUGH_TOL * self.crowding
         self._rough: dict[int, Ints] = {}
+        self._cuts: dict[int, ClusterCuts] = {}
         self._refined: dict[int, Ints] = {}
 
     def first_values(self, count: int = ENOUGH_VECTORS, *, rough: bool = False) -> Floats:
@@ -141,6 +144,16 @@ class Communities:
             rough = self.rough_partition(k)
             self._refined[k] = self.refined(rough) if self.graph.in_memory else rough
         return self._refined[k]
+
+    def cuts(self, k: int) -> ClusterCuts:
+        """The cuts of the k clusters, on the tamed weights."""
+        if k not in self._cuts:
+            self._cuts[k] = cluster_cuts(self.graph, self.partition(k))
+        return self._cuts[k]
+
+    def fit(self, k: int) -> float:
+        """The nats that the k clusters save."""
+        return Fit.of(self.cuts(k)).saved
 
     def refined(self, labels: Ints) -> Ints:
         """Move nodes to their likeliest clusters, and make each cluster connected."""

@@ -1,7 +1,6 @@
 """The `auto` method for networks: each component is judged on its own, and they share k."""
 
 from copy import copy
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -57,7 +56,8 @@ class NetworkAuto(Method):
 
     def able_to_make(self, k: int) -> Self:
         """Groups inside a component come first, then whole components, then any other cut."""
-        large, count, found = self.large_count, self.count, self.graph.components
+        count, found = self.count, self.graph.components
+        large = count if self.keeps_small else min(self._limits_of_small)
         if large < count and self._has_groups(large):
             # Of the small components, those stay for which the large ones' groups leave room.
             groups = sum(self._groups(index) for index in range(large))
@@ -221,30 +221,32 @@ class NetworkAuto(Method):
         split = [one for one in verdicts if one.k > 1]
         if not split and self.count > 1:
             return "components", True, f"{EACH_COMPONENT} None has groups of its own."
-        if not split and verdicts[0].decided_by == "fit":
+        if not split and not verdicts[0].clear:
             return "fit", False, "No clear gap, and no partition fits better than a single cluster."
         if not split:
             return "gap", True, "The spectrum is that of a random graph: no cluster structure."
-        clear = all(one.decided_by == "gap" for one in split)
+        clear, by_gap = (
+            all(one.clear for one in split),
+            all(one.decided_by == "gap" for one in split),
+        )
         if self.count > 1:
-            how = "clear gaps" if clear else "the fit of their partitions, with no clear gap"
+            how = "clear gaps" if clear else "gaps that are not clear" if by_gap else "the fit"
             reason = (
                 f"Each of the {self.count:,} components was judged on its own, and "
                 f"{len(split):,} {'was' if len(split) == 1 else 'were'} split by {how}."
             )
         elif clear:
             reason = f"A clear gap follows eigenvalue {k:,}."
+        elif by_gap:
+            reason = (
+                f"No clear gap in this mesh; the widest for its place follows eigenvalue {k:,}."
+            )
         else:
             start = "No clear gap decides" if split[0].standing_out else "No clear gap"
             reason = f"{start}; the partition into {k:,} clusters fits the edges best."
-        return "gap" if clear else "fit", clear, reason
+        return "gap" if by_gap else "fit", clear, reason
 
     def _limits(self) -> tuple[Note, ...]:
         if self.graph.in_memory:
             return ()
         return (Note("Looked for many small groups only by their gap, as the edges are elsewhere"),)
-
-    @cached_property
-    def large_count(self) -> int:
-        """The number of components that no k sets aside."""
-        return self.count if self.keeps_small else min(self.count, self.count_beyond_small_share)

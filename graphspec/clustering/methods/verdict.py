@@ -1,8 +1,8 @@
 """How many groups a connected network has: gaps propose, and their partitions decide."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from graphspec.clustering.gaps import (
     stands_out,
 )
 from graphspec.clustering.methods.communities import SPECTRAL_K, WIDE_GAP, Communities
-from graphspec.clustering.scales.model import Fit
-from graphspec.measures.cuts import ClusterCuts, cluster_cuts
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.spectral.counts import BLUR, count_error
 
@@ -40,7 +38,8 @@ class Verdict:
     Attributes:
         order: The values of k, best first.
         standing_out: Those whose gaps stand out.
-        decided_by: Whether a clear gap gave the first, or the fit.
+        decided_by: Whether a gap gave the first, or the fit.
+        clear: Whether that gap stands out, and its partition bears it out.
         values: The spectrum, as far as it was needed.
         solved: How many of those values were solved for. The others are estimates.
     """
@@ -48,6 +47,7 @@ class Verdict:
     order: tuple[int, ...]
     standing_out: tuple[int, ...]
     decided_by: Grounds
+    clear: bool
     values: Floats
     solved: int
 
@@ -61,44 +61,58 @@ def judge(network: Communities, most: int) -> Verdict:
     """Choose k, up to `most`.
 
     The finest gap that stands out and that its partition bears out is clear, and wins. Without
-    one, or if far finer groups fit far better, the partition that fits best wins.
+    one, or if finer groups fit far better, the partition that fits best wins.
     """
     values, solved = _spectrum(network)
     most = min(most, network.graph.n_nodes // 2)  # a cluster has two nodes or more
     # An eigenvalue of 1 or more speaks against clusters.
     last_gap = min(most, int(np.sum(values < 1 - 1e-9)), len(values) - 1)
     values, solved, standing_out = _standing_out(network, values, solved, last_gap)
-    cuts = cache(lambda k: cluster_cuts(network.graph, network.partition(k)))
-    fit = cache(lambda k: Fit.of(cuts(k)).saved)
-    widest = best_first(np.diff(values[1 : min(last_gap, SPECTRAL_K) + 1]), 2)
-    proposed = on_different_scales(widest, _PROPOSALS, standing_out)
-    k = clear = next((k for k in standing_out[::-1] if _missed_share(cuts(k), values) < 1 / 2), 1)
+    first = values[1 : min(last_gap, SPECTRAL_K) + 1]
+    # A mesh's eigenvalues grow like a power of k, so there a gap counts beside the mean spacing.
+    spacing = (
+        np.maximum(first[1:], _UNRESOLVED) / np.arange(2, len(first) + 1) if network.is_mesh else 1
+    )
+    widest = on_different_scales(best_first(np.diff(first) / spacing, 2), _PROPOSALS, standing_out)
 
-    rivals: list[int] = []
-    # The patches of a mesh always fit well, so there a clear gap is final.
-    if clear == 1 or not (network.is_mesh or values[clear] >= network.noise):
-        has_signal = most > 1 and network.has_signal
-        fitted = (
-            [min(network.resolutions.best.k, most)] if network.graph.in_memory and most > 1 else []
-        )
-        scores: dict[int, float] = {}
-        for rival in (*fitted, *(sorted(proposed, reverse=True) if has_signal else ())):
-            discount = (1 - DOUBLING_COST) ** np.log2(rival)
-            hopeless = rival not in fitted and discount * _ceiling(network, values[:rival]) < max(
-                scores.values(), default=0
-            )
-            if rival > clear and not hopeless:
-                scores[rival] = discount * fit(rival)
-        rivals = sorted(scores, key=scores.__getitem__, reverse=True)
-        if (rivals and clear == 1 and (has_signal or fit(rivals[0]) > 0)) or (
-            rivals and clear > 1 and max(fit(clear), 0) < OVERRULED * fit(rivals[0])
-        ):
-            k = rivals[0]
+    def verdict(k: int, grounds: Grounds, *, clear: bool, rivals: Sequence[int] = ()) -> Verdict:
+        order = tuple(dict.fromkeys([k, *rivals, *sorted(widest)]))
+        return Verdict(order, standing_out, grounds, clear, values, solved)
+
+    clear = next((k for k in standing_out[::-1] if _missed_share(network, k, values) < 1 / 2), 1)
+    if clear > 1 and (network.is_mesh or values[clear] >= network.noise):
+        return verdict(clear, "gap", clear=True)
+    if network.is_mesh:
+        # Patches of any size fit a mesh, the smallest best. So the fit can only confirm a gap.
+        if widest and network.fit(widest[0]) > 0:
+            return verdict(widest[0], "gap", clear=False, rivals=widest)
+        return verdict(1, "fit", clear=False)
+
+    rivals = _by_fit(network, values, widest, clear, most)
+    best = network.fit(rivals[0]) if rivals else 0.0
+    if clear > 1 and max(network.fit(clear), 0) >= OVERRULED * best:
+        return verdict(clear, "gap", clear=True, rivals=rivals)
+    if not rivals or (best <= 0 and not network.has_signal):
+        alone = _is_one_group(values[: last_gap + 1])
+        return verdict(1, "gap" if alone else "fit", clear=alone)
     # A gap and the fit may also bear each other out.
-    agree = k in standing_out and fit(k) > 0 and _missed_share(cuts(k), values) < 1
-    order = tuple(dict.fromkeys([k, *rivals, *sorted(proposed)]))
-    by_gap = k == clear > 1 or agree or (k == 1 and _is_one_group(values[: last_gap + 1]))
-    return Verdict(order, standing_out, "gap" if by_gap else "fit", values, solved)
+    agree = rivals[0] in standing_out and best > 0 and _missed_share(network, rivals[0], values) < 1
+    return verdict(rivals[0], "gap" if agree else "fit", clear=agree, rivals=rivals)
+
+
+def _by_fit(
+    network: Communities, values: Floats, widest: list[int], above: int, most: int
+) -> list[int]:
+    """The model's own k and those of the widest gaps, as far as they are `above` a k; best first."""
+    fitted = [min(network.resolutions.best.k, most)] if network.graph.in_memory and most > 1 else []
+    scores: dict[int, float] = {}
+    for k in [*fitted, *(sorted(widest, reverse=True) if network.has_signal else ())]:
+        discount = (1 - DOUBLING_COST) ** math.log2(k)
+        to_beat = max(scores.values(), default=-math.inf)
+        # A partition that cannot win need not be made.
+        if k > above and (not scores or discount * _ceiling(network, values[:k]) >= to_beat):
+            scores[k] = discount * network.fit(k)
+    return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
 def _is_one_group(values: Floats) -> bool:
@@ -191,11 +205,11 @@ def _ceiling(network: Communities, values: Floats) -> float:
     )
 
 
-def _missed_share(cuts: ClusterCuts, values: Floats) -> float:
+def _missed_share(network: Communities, k: int, values: Floats) -> float:
     """A bound on the share of the first k eigenvectors that the k clusters fail to describe.
 
     NCut exceeds the sum of the first k eigenvalues by at least a gap for each vector missed.
     A hypercube has gaps, but no clusters come near its eigenvectors.
     """
-    k = len(cuts.sizes)
-    return float((cuts.ncut - values[:k].sum()) / (k - 1) / (values[k] - values[k - 1]))
+    excess = network.cuts(k).ncut - values[:k].sum()
+    return float(excess / (k - 1) / max(values[k] - values[k - 1], _UNRESOLVED))

@@ -79,8 +79,12 @@ class Resolutions:
 
     def partition(self, k: int) -> Ints:
         """Exactly k connected clusters."""
-        scale = self.around(k)[-1]
-        return joined_down_to(self._graph, scale.labels, k, scale.resolution)
+        nearest, graph = self.around(k)[-1], self._graph
+        found = [joined_down_to(graph, nearest.labels, k, nearest.resolution)]
+        if self.best.k > nearest.k:
+            # A low resolution can leave one giant beside some clumps. Joining avoids that.
+            found.append(joined_down_to(graph, self.best.labels, k, 1 / float(graph.masses.sum())))
+        return max(found, key=lambda labels: Fit.on(graph, labels).saved)
 
     def _scale(self, labels: Ints, resolution: float) -> Scale:
         labels = pieces(self._graph, labels)
