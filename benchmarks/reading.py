@@ -30,6 +30,7 @@ def tables() -> Iterator[Table | str]:
     jobs = [_edge_list_job(kind) for kind in KINDS]
     yield Table(f"Reading an edge list of {EDGES:,} edges", jobs)
     yield Table(f"Reading GraphML of {GRAPHML_EDGES:,} edges", [_graphml_job()])
+    yield Table(f"Reading Pajek and Matrix Market of {EDGES:,} edges", [_pajek_job(), _mtx_job()])
     for kind in ("numeric names", "text names"):
         sizes = [
             Job(f"{m:,} edges", _ours(_edge_list(kind, m)), _has(m), warm_up=m <= EDGES)
@@ -56,6 +57,29 @@ def _graphml_job() -> Job:
     return Job(
         "weights, a node attribute", _ours(path), _has(GRAPHML_EDGES), peers, hopeless=math.inf
     )
+
+
+def _pajek_job() -> Job:
+    n = EDGES // EDGES_PER_NODE
+    top = f"*Vertices {n}\n" + "".join(f'{i} "v{i}"\n' for i in range(1, n + 1)) + "*Edges\n"
+    path = _numbered_from_one("net", top)
+    peers = {"igraph": _igraph(path, "Read_Pajek")}
+    return Job("Pajek, labels, weights", _ours(path), _has(EDGES), peers, hopeless=math.inf)
+
+
+def _mtx_job() -> Job:
+    n = EDGES // EDGES_PER_NODE
+    top = f"%%MatrixMarket matrix coordinate real general\n{n} {n} {EDGES}\n"
+    return Job("Matrix Market", _ours(_numbered_from_one("mtx", top)), _has(EDGES))
+
+
+def _numbered_from_one(ending: str, top: str) -> Callable[[], Path]:
+    def write(path: Path) -> None:
+        source, target, weight = _random_edges(EDGES)
+        columns = (part.tolist() for part in (source + 1, target + 1, weight))
+        path.write_text(top + "".join(map("{} {} {}\n".format, *columns)))
+
+    return partial(cached_file, f"reading-{EDGES}.{ending}", write)
 
 
 def _has(edges: int) -> Callable[[Answer, Answer], bool]:

@@ -63,5 +63,5 @@ def saved(tmp_path: Path) -> Callable[..., Path]:
 def engine(request, monkeypatch) -> None:
     """Run a test as a small file is read, and again as a large one is, in tiny chunks."""
     if request.param == "chunks":
-        monkeypatch.setattr("graphspec.io.tables.table.SMALL_TEXT", 1)
+        monkeypatch.setattr("graphspec.io.tables.numbering._CELLS_A_PILE", 3)
         monkeypatch.setattr("graphspec.io.tables.table.CHUNK_SIZE", 24)

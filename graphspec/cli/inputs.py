@@ -49,7 +49,10 @@ TEXT = bundle(
         "--delimiter delimiter": valued("CHAR", "What separates the columns."),
         "--decimal decimal": valued("CHAR", "The decimal mark: . or ,"),
         "--encoding encoding": valued("NAME", "The text's encoding, such as cp1252."),
-        "--sheet sheet": valued("NAME", "The sheet of an Excel workbook."),
+        "--sheet sheet": valued("NAME", "The sheet of a workbook, or the file in a zip."),
+        "--skip-incomplete skip_incomplete": switch(
+            "Pass over the rows that lack an end, the weight or a measurement."
+        ),
     },
 )
 NETWORK = bundle(
@@ -167,7 +170,10 @@ class CommandInput:
         """The table as it stands in the file."""
         from graphspec.points.tables.read import read_points
 
-        return read_points(self.path, **self.text_options)
+        options = dict(self.text_options)
+        if "skip_incomplete" in options:
+            options["skip_incomplete"] = self.column_options.get("columns", True)
+        return read_points(self.path, **options)
 
     def graph(self, seed: int = 0) -> Graph:
         """The network, or the similarity graph of the points."""

@@ -15,11 +15,13 @@ import click
 from graphspec.cli.inputs import STANDARD_STREAM, CommandInput
 from graphspec.cli.options import Decorator, Run, option
 from graphspec.graph.graph import Graph
+from graphspec.io.folders import OutputFolder
 from graphspec.io.output import all_or_none, check_output
 from graphspec.io.write import ATTRIBUTE_FORMATS, TABLE_FORMATS, output_format, write, write_table
 from graphspec.report.plots.drawing import check_plot_path
 from graphspec.report.records import to_json
 from graphspec.report.views.base import View, notes_of, record_of, text_of
+from graphspec.runtime.arrays import Floats
 from graphspec.runtime.errors import GraphspecError, InputError
 from graphspec.runtime.messages import Option, printable
 from graphspec.runtime.progress import stage
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 # Makes the file at a path from the view of the command's result.
 Writer: TypeAlias = Callable[[str, Any], None]
 
+# Our nodes lie about 1 apart, and Gephi draws each with a radius of 10.
+_GEPHI_UNITS = 100
 _PLOTS_OF_EDGES = ("network", "adjacency")
 
 
@@ -42,6 +46,8 @@ class Outputs:
     data: CommandInput
     more_inputs: Sequence[str] = ()
     _writers: dict[str, Writer] = field(default_factory=dict)
+    _folders: list[OutputFolder] = field(default_factory=list)
+    _draws_network: bool = False
 
     def add(self, path: str | None, writer: Writer, formats: Sequence[str] = ()) -> None:
         """Plan ``writer(path, view)``, if there is a path. It must end in any given formats."""
@@ -50,6 +56,7 @@ class Outputs:
                 output_format(path, formats)
             check_outputs(self.run, [*self.data.paths, *self.more_inputs], *self._writers, path)
             self._writers[path] = writer
+            self._draws_network |= path.lower().endswith((".html", ".htm"))
 
     def add_table(self, path: str | None, columns: Callable[[Any], Columns]) -> None:
         """Plan a table, in the format that its name ends in."""
@@ -69,7 +76,8 @@ class Outputs:
         def write_graph(path: str, view: View[Any]) -> None:
             graph = view.result if isinstance(view.result, Graph) else view.result.graph
             attributes = {name: cells for name, cells in columns(view).items() if name != "node"}
-            write(path, replace(graph, attributes=attributes))
+            positions = _drawn_positions(graph) if self._draws_network else None
+            write(path, replace(graph, attributes=attributes), positions=positions)
 
         for path in paths:
             if path.endswith(("/", os.sep)) or (path and Path(path).is_dir()):
@@ -77,6 +85,8 @@ class Outputs:
                 self.add_table(str(Path(path, "nodes.csv")), columns)
                 for name, writer in (beside or {}).items():
                     self.add(str(Path(path, name)), writer)
+                self._folders.append(OutputFolder(Path(path), ["nodes.csv", *(beside or {})]))
+                self._folders[-1].check()
             elif output_format(path, (*TABLE_FORMATS, *ATTRIBUTE_FORMATS)) in ATTRIBUTE_FORMATS:
                 self.data.require_edges(Option("outputs", path))
                 self.add(path, write_graph)
@@ -95,6 +105,7 @@ class Outputs:
             check_plot_path(path)
             if kind in _PLOTS_OF_EDGES:
                 self.data.require_edges(f"the {kind} plot")
+            self._draws_network |= kind == "network"
             self.add(path, partial(_draw, kind))
 
     def deliver(self, view: View[Any], printed: Sequence[View[Any]] = ()) -> None:
@@ -102,12 +113,15 @@ class Outputs:
         printed = printed or [view]
         with self.data.working():
             answer = to_json(record_of(*printed)) if self.run.json else text_of(*printed)
-        with all_or_none():
+        with all_or_none() as drafts:
             for path, writer in self._writers.items():
                 if path != STANDARD_STREAM:
                     # A path can be a pipe, whose reader may leave without harm to the others.
                     with stage(f"Writing {path}"), suppress(BrokenPipeError):
                         writer(path, view)
+            for folder in self._folders:
+                folder.check()  # the work may have taken hours
+                folder.record(drafts)
         if printer := self._writers.get(STANDARD_STREAM):
             printer(STANDARD_STREAM, view)
         for note in () if self.run.quiet else notes_of(*printed):
@@ -140,6 +154,16 @@ def _draw(kind: str, path: str, view: View[Any]) -> None:
     from graphspec.report.display import save_plot
 
     save_plot(view.result, path, kind)
+
+
+def _drawn_positions(graph: Graph) -> Floats | None:
+    """Where the network plot puts the nodes, if it lays them out."""
+    from graphspec.report.plots.layout import network_layout
+    from graphspec.report.plots.network import LAID_OUT_UP_TO
+
+    if graph.coordinates is not None or graph.n_nodes > LAID_OUT_UP_TO:
+        return None
+    return (network_layout(graph) * _GEPHI_UNITS).round(2)
 
 
 def _make_folder(folder: Path) -> None:

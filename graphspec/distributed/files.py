@@ -7,6 +7,7 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from graphspec.graph.edge_list import Symmetrize, check_symmetrize
 from graphspec.graph.graph import Graph
+from graphspec.io.formats.catalog import ReadFormat
 from graphspec.io.input import FilePath, ReadOptions
 from graphspec.io.tables.table import binary_table_format
 from graphspec.runtime.errors import InputError
@@ -16,7 +17,7 @@ from graphspec.runtime.messages import Option
 class TableOptions(TypedDict, total=False):
     """The options of ``read`` that Dask workers can follow."""
 
-    format: Literal["table", "edgelist"] | None
+    format: ReadFormat | None
     weight: str | int | None
     unweighted: bool
     source: str | int | None
@@ -25,6 +26,7 @@ class TableOptions(TypedDict, total=False):
     delimiter: str | None
     decimal: Literal[".", ","] | None
     encoding: str | None
+    skip_incomplete: bool
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from pyarrow import parquet
 from graphspec.distributed.loading import EdgeBatch
 from graphspec.io.formats.adjacency import holds_matrix
 from graphspec.io.formats.catalog import TABLES, format_of
-from graphspec.io.formats.edge_table import is_edge_header, read_edges
+from graphspec.io.formats.edge_table import EDGE_TABLE, read_edges
 from graphspec.io.input import InputFile, ReadOptions, as_utf8, damaged, plain_suffix
 from graphspec.io.tables.layout import Layout, find_layout
 from graphspec.io.tables.parquet import ParquetTable, fields_and_sample
@@ -97,7 +97,7 @@ def text_readers(files: Sequence[OpenFile], options: ReadOptions) -> Iterator[Re
     """One task for each piece, in the order of the edges. A compressed file is one piece."""
     # A guess at the encoding could come out differently in each piece.
     options = replace(options, encoding=options.encoding or "utf-8")
-    layout, top, first = None, b"", True
+    layout, top = None, b""
     for file in files:
         if layout is None or not layout.sample:
             layout, top = _layout(head_of(file), options)
@@ -106,8 +106,7 @@ def text_readers(files: Sequence[OpenFile], options: ReadOptions) -> Iterator[Re
         size = file.fs.size(file.path)
         whole = file.compression or size <= PIECE_BYTES
         for start in [None] if whole else range(0, size, PIECE_BYTES):
-            yield partial(_read_text, file, start, PIECE_BYTES, layout, top, options, first)
-            first = False
+            yield partial(_read_text, file, start, PIECE_BYTES, layout, top, options)
 
 
 def _layout(head: InputFile, options: ReadOptions) -> tuple[Layout, bytes]:
@@ -115,7 +114,7 @@ def _layout(head: InputFile, options: ReadOptions) -> tuple[Layout, bytes]:
     if b"\0" not in head.data and format_of(head, options) in TABLES:
         lines = head.data.rpartition(b"\n")[0] if len(head.data) == HEAD_BYTES else head.data
         head = as_utf8(replace(head, data=lines or head.data), options.encoding)
-        layout = find_layout(head, options, is_edge_header)
+        layout = find_layout(head, options, EDGE_TABLE)
         if not holds_matrix(TextTable(head, layout, None), options):
             return layout, head.data[: layout.offset]
     raise InputError(
@@ -132,7 +131,6 @@ def _read_text(
     layout: Layout,
     top: bytes,
     options: ReadOptions,
-    first: bool,
 ) -> EdgeBatch:
     """The whole file, or the lines that begin in the ``length`` bytes after ``start``."""
     with opened(file) as stream:
@@ -145,7 +143,7 @@ def _read_text(
     if not start and top and source.data.startswith(top):
         offset = len(top)
     elif not start and source.data.strip():
-        own = find_layout(source, options, is_edge_header)
+        own = find_layout(source, options, EDGE_TABLE)
         if own.names and own.names != layout.names:
             raise InputError(
                 name,
@@ -154,5 +152,4 @@ def _read_text(
             )
         offset = own.offset
     table = TextTable(source, replace(layout, offset=offset), options.decimal)
-    # Only the first piece has a first row to remark on.
-    return read_batch(table, options if first else replace(options, header=bool(layout.names)))
+    return read_batch(table, options)

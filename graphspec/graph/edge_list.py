@@ -17,6 +17,9 @@ from graphspec.runtime.messages import Note, Option, counted
 Symmetrize: TypeAlias = Literal["sum", "max", "mean"]
 SYMMETRIZE: tuple[Symmetrize, ...] = get_args(Symmetrize)
 
+# Of a longer list that shows nothing but undirected edges, no copy is kept.
+KEPT_PLAIN_EDGES = 1_000_000
+
 _UNWEIGHTED = ("pass ", Option("unweighted", True), " to ignore weights")
 IGNORE_WEIGHTS = ("correct it, or ", _UNWEIGHTED)
 
@@ -31,8 +34,11 @@ class EdgeList:
         weight: Each edge's weight, with its sign, or None for an unweighted network.
         directed: What the source declares, or None if it does not say. In an undirected
             source, u-v and v-u are repeats.
+        mirrored: The source is undirected, yet may list an edge once in each direction.
+        timed: The rows are events with times, as in a log.
         sides: For each node of a two-mode source, whether it is on the second side; else None.
         attributes: One array for each node attribute.
+        edge_attributes: One array for each edge attribute. Arrow text is yet to be given a type.
         notes: How the source was read, and what was guessed.
         locate: The place of the edge at a given position, such as ``edges.csv:14``, for errors.
     """
@@ -43,8 +49,11 @@ class EdgeList:
     weight: Floats | None = None
     _: KW_ONLY
     directed: bool | None = None
+    mirrored: bool = False
+    timed: bool = False
     sides: Bools | None = None
     attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    edge_attributes: Mapping[str, Any] = field(default_factory=dict)
     notes: Sequence[Note] = ()
     locate: Callable[[int], str] | None = None
 
@@ -65,6 +74,7 @@ class EdgeList:
             source=self.source[positions],
             target=self.target[positions],
             weight=None if self.weight is None else self.weight[positions],
+            edge_attributes={key: one.take(positions) for key, one in self.edge_attributes.items()},
             locate=lambda position: self.place(int(positions[position])),
         )
 
@@ -89,7 +99,82 @@ class EdgeList:
         rule = merging_rule(symmetrize, weighted=weighted, directed=directed)
         adjacency, tally = merge_edges(source, target, weight, len(self.names), rule)
         notes = describe_merge(tally, symmetrize, weighted=weighted, directed=directed)
-        return Graph(adjacency, self.names, dict(self.attributes), notes=(*self.notes, *notes))
+        origin = self._origin(tally)
+        return Graph(
+            adjacency, self.names, dict(self.attributes), (*self.notes, *notes), origin=origin
+        )
+
+    def _origin(self, tally: Tally) -> "Origin | None":
+        """What a Graph keeps of the list, if that says more than the adjacency matrix."""
+        directed = self.directed
+        if directed is None and (self.mirrored or tally.mutual):
+            # A list that mirrors some of its edges but not all, or not their weights, has arcs.
+            listed = len(self) - tally.loops - tally.zeros - tally.repeats
+            agreeing = listed == 2 * tally.mutual and (tally.rule == "once" or self.weight is None)
+            directed = not (self.mirrored or agreeing)
+        oriented = directed or (directed is None and len(self) <= KEPT_PLAIN_EDGES)
+        if not (oriented or self.timed or self.edge_attributes or self.sides is not None):
+            return None
+        mirrored = self.directed is None and directed is False
+        kept = replace(self, directed=directed, mirrored=mirrored, attributes={}, locate=None)
+        return Origin(kept, None)
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """The list that a graph was made from. Subgraphs share it, and so copy no listed edge.
+
+    ``rows`` has each of the graph's nodes as a row of the list, or -1; None if they are the same.
+    """
+
+    edges: EdgeList
+    rows: Ints | None
+
+    def of_rows(self, rows: Ints) -> "Origin":
+        """The origin of the graph on some of this one's rows."""
+        return Origin(self.edges, rows if self.rows is None else self.rows[rows])
+
+    def with_new_nodes(self, count: int) -> "Origin":
+        """The origin of the graph with more nodes, which the list does not have."""
+        rows = np.arange(len(self.edges.names)) if self.rows is None else self.rows
+        return Origin(self.edges, np.append(rows, np.full(count, -1)))
+
+    def edges_among(self, names: Any) -> EdgeList:
+        """The listed edges between the graph's nodes, with their ends as the graph's rows."""
+        edges, rows = self.edges, self.rows
+        if rows is None:
+            return replace(edges, names=names)
+        row_of = np.full(len(edges.names) + 1, -1, dtype=np.int32)
+        row_of[rows] = np.arange(len(rows))
+        source, target = (row_of[np.asarray(end, np.intp)] for end in (edges.source, edges.target))
+        sides = None if edges.sides is None else np.append(edges.sides, False)[rows]
+        edges = replace(edges, names=names, source=source, target=target, sides=sides)
+        return replace(edges.take(np.flatnonzero((source >= 0) & (target >= 0))), locate=None)
+
+
+def edges_to_write(graph: Graph) -> EdgeList:
+    """The graph's edges with the direction and the attributes that its source gave them.
+
+    Arcs keep their own weights. The listings of an undirected edge share the graph's weight.
+    """
+    if (edges := graph.listed) is None or not graph.n_edges:
+        source, target, weight = graph.edges()
+        return EdgeList(graph.names, source, target, weight if graph.weighted else None)
+    merged = graph.adjacency[edges.source, edges.target]
+    own = np.ones(len(edges)) if edges.weight is None else edges.weight
+    kept = np.flatnonzero((merged > 0) & (own > 0))
+    if edges.directed:
+        return replace(edges.take(kept), weight=own[kept] if graph.weighted else None)
+    ends = np.sort([edges.source[kept], edges.target[kept]], axis=0).astype(np.int64)
+    _, firsts, pairs = np.unique(ends[0] << 32 | ends[1], return_index=True, return_inverse=True)
+    if not (edges.edge_attributes and (edges.weight is not None or not graph.weighted)):
+        kept, pairs = kept[np.sort(firsts)], np.arange(len(firsts))
+    elif edges.mirrored:
+        forward = edges.source[kept] == edges.source[kept[firsts]][pairs]
+        kept, pairs = kept[forward], pairs[forward]
+    weight = own[kept] / np.bincount(pairs, own[kept])[pairs] * merged[kept]
+    weight = np.where(np.isclose(weight, own[kept], rtol=1e-12, atol=0), own[kept], weight)
+    return replace(edges.take(kept), weight=weight if graph.weighted else None)
 
 
 def matrix_to_graph(matrix: sparse.csr_array, names: Any, symmetrize: Symmetrize | None) -> Graph:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from graphspec.graph.components import Components
+from graphspec.graph.names import free_name
 from graphspec.graph.sums import edge_energy, neighbor_sum, weights_between
 from graphspec.graph.traversal import (
     LARGE_MATRIX,
@@ -21,7 +22,7 @@ from graphspec.graph.traversal import (
     submatrix,
     traverse,
 )
-from graphspec.runtime.arrays import Bools, Floats, Ints
+from graphspec.runtime.arrays import Bools, Floats, Ints, attribute_array
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     import igraph
     import networkx
     import pandas
+
+    from graphspec.graph.edge_list import EdgeList, Origin
 
 # Called with a tile's rows, its first column and its entries. Tiles of other rows may run at once.
 Visit: TypeAlias = Callable[[slice, int, sparse.coo_array], None]
@@ -59,12 +62,14 @@ class Graph(Displayable):
         names: The nodes' names in row order, as a NumPy or Arrow array. ``nodes`` lists them.
         attributes: One NumPy array for each node attribute; None or NaN where a value is missing.
         notes: What was dropped, merged or guessed on the way here.
+        origin: What ``listed`` is made from.
     """
 
     adjacency: sparse.csr_array
     names: Any
     attributes: dict[str, NDArray[Any]] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+    origin: Origin | None = field(default=None, kw_only=True)
 
     # An add-on's kind of graph overrides these three, and the methods that read the edges.
     words: ClassVar[Words] = Words(
@@ -123,6 +128,13 @@ class Graph(Displayable):
         """Each node's own position, if the nodes have any."""
         return None
 
+    @property
+    def listed(self) -> EdgeList | None:
+        """The edges among these nodes as the source listed them: unmerged, with their direction,
+        sides and attributes. None if the source said no more than the adjacency matrix does.
+        """
+        return self.origin.edges_among(self.names) if self.origin else None
+
     @cached_property
     def twins(self) -> Ints | None:
         """A number from 0 that the nodes share which are one and the same; None if none are."""
@@ -172,8 +184,11 @@ class Graph(Displayable):
         upper = rows < matrix.indices
         return rows[upper], matrix.indices[upper], matrix.data[upper]
 
-    def subgraph(self, rows: Ints | Bools) -> Self:
-        """The graph on the given rows, in the given order, or on those of a Boolean mask."""
+    def subgraph(self, rows: Ints | Bools | Iterable[Any]) -> Self:
+        """The graph on some nodes, in the given order.
+
+        Whole numbers are rows, Booleans are a mask, and anything else is a node's name.
+        """
         chosen = self._row_numbers(rows)
         if len(chosen) == self.n_nodes and np.array_equal(chosen, np.arange(self.n_nodes)):
             return self
@@ -182,6 +197,7 @@ class Graph(Displayable):
             adjacency=submatrix(self.adjacency, chosen),
             names=self.names.take(chosen),
             attributes={name: values[chosen] for name, values in self.attributes.items()},
+            origin=self.origin and self.origin.of_rows(chosen),
         )
 
     def largest_component(self) -> Self:
@@ -203,13 +219,13 @@ class Graph(Displayable):
         source, target, weights = self.edges()
         weights = weights * self._edge_draws(source, target, rng)
         upper = sparse.csr_array((weights, (source, target)), self.adjacency.shape)
-        return replace(self, adjacency=upper + upper.T)
+        return replace(self, adjacency=upper + upper.T, origin=None)
 
     def reweighted(self, function: Callable[[Floats], Floats]) -> Self:
         """The graph whose weights are ``function`` of these, elementwise and positive."""
         matrix = self.adjacency
         parts = function(matrix.data), matrix.indices, matrix.indptr
-        return replace(self, adjacency=sparse.csr_array(parts, shape=matrix.shape))
+        return replace(self, adjacency=sparse.csr_array(parts, shape=matrix.shape), origin=None)
 
     def gathered(self) -> Graph:
         """This graph with its edges in this process."""
@@ -256,11 +272,16 @@ class Graph(Displayable):
         return graph
 
     def to_igraph(self) -> igraph.Graph:
-        """An igraph graph with each vertex's ``name`` and attributes and each edge's ``weight``."""
+        """An igraph graph with each vertex's ``name`` and attributes and each edge's ``weight``.
+
+        An attribute that is itself called ``name`` becomes ``name_2``.
+        """
         import igraph
 
         source, target, weight = self.edges()
         attributes = {name: values.tolist() for name, values in self.attributes.items()}
+        if "name" in attributes:
+            attributes[free_name("name", attributes)] = attributes["name"]
         return igraph.Graph(
             n=self.n_nodes,
             edges=np.column_stack([source, target]),
@@ -268,10 +289,26 @@ class Graph(Displayable):
             edge_attrs={"weight": weight.tolist()},
         )
 
-    @staticmethod
-    def _row_numbers(rows: Ints | Bools) -> Ints:
-        given = np.asarray(rows)
-        return np.flatnonzero(given) if given.dtype == bool else given.astype(np.intp, copy=False)
+    def _row_numbers(self, nodes: Ints | Bools | Iterable[Any]) -> Ints:
+        given = nodes if isinstance(nodes, np.ndarray) else attribute_array(list(nodes))
+        if given.dtype == object and all(isinstance(one, bool | np.bool_) for one in given):
+            given = given.astype(bool if len(given) else np.intp)
+        if isinstance(nodes, str) or (given.dtype == bool and len(given) != self.n_nodes):
+            remedy = "give a list of names or rows, or one Boolean a node"
+            raise InputError("subgraph", "this is no choice of nodes", remedy)
+        if given.dtype == bool:
+            return np.flatnonzero(given)
+        if given.dtype.kind in "iu" or not len(given):
+            rows = given.astype(np.intp, copy=False)
+            unknown = (rows >= self.n_nodes) | (rows < -self.n_nodes)
+        else:
+            row_of = {name: row for row, name in enumerate(self.nodes)}
+            rows = np.array([row_of.get(name, -1) for name in given.tolist()])
+            unknown = rows < 0
+        if unknown.any():
+            remedy = f"give names, or rows from 0 to {self.n_nodes - 1:,}"
+            raise InputError("subgraph", f"no node {given[unknown].tolist()[0]!r}", remedy)
+        return rows
 
     def _edge_draws(self, source: Ints, target: Ints, rng: np.random.Generator) -> Floats:
         return rng.standard_exponential(len(source))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import sys
+import unicodedata
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 import numpy as np
 
 from graphspec.graph.graph import Graph
+from graphspec.graph.names import lookalike_notes
 from graphspec.runtime.arrays import Bools, Ints, is_instance, object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Note, counted
@@ -78,7 +80,8 @@ def as_partition(graph: Graph, partition: PartitionLike, *, unassigned: object =
             f"{counted(len(values), 'label')} for {counted(graph.n_nodes, 'node')}",
             "give one label a node, in the graph's order",
         )
-    return Partition(*_drop_unassigned(*_factorize(values), ignored), notes)
+    labels, kept = _drop_unassigned(*_factorize(values), ignored)
+    return Partition(labels, kept, (*notes, *lookalike_notes(kept, "labels")))
 
 
 def _from_any(graph: Graph, partition: Any) -> _Values:
@@ -218,10 +221,16 @@ def _factorize(values: np.ndarray) -> tuple[Ints, list[Any]]:
         found = dict.fromkeys(values)
     except TypeError:
         raise InputError("partition", "a label is a list or a set", _FORMS) from None
-    names = sorted(found, key=_name_order)
+    names = sorted(dict.fromkeys(map(composed, found)), key=_name_order)
     place = {name: i for i, name in enumerate(names)}
+    place |= {name: place[composed(name)] for name in found if isinstance(name, str)}
     codes = np.fromiter(map(place.get, values), dtype=np.int64, count=len(values))
     return codes, [name.item() if isinstance(name, np.generic) else name for name in names]
+
+
+def composed(label: Any) -> Any:
+    """Systems spell one accent as one character or as two. It is the same label."""
+    return unicodedata.normalize("NFC", label) if isinstance(label, str) else label
 
 
 def _name_order(name: Hashable) -> tuple[int, Any]:

@@ -1,17 +1,16 @@
-"""Nodes' names in files: numbering them, making them up, and telling them apart."""
+"""Nodes that a file numbers, and the names that they get."""
 
-import unicodedata
-from collections.abc import Callable, Collection, Iterable
-from itertools import chain
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 from graphspec.graph.merging import MAX_NODES
+from graphspec.graph.names import free_name as free_name
 from graphspec.runtime.arrays import Bools, Ints, object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
-from graphspec.runtime.messages import Note, Option, counted
+from graphspec.runtime.messages import Option
 
 # A name, a row pointer and the few vectors that any analysis keeps for each node.
 _BYTES_PER_NODE = 100
@@ -19,27 +18,6 @@ _BYTES_PER_NODE = 100
 _MANY_NAMES = 500_000
 
 _MAX_DIGITS = 30
-
-# Such slips come from typing and pasting, which larger networks are not made by.
-MAX_CHECKED_NAMES = 50_000
-
-
-def number_nodes(first: Any, second: Any, locate: Callable[[int], str]) -> tuple[Any, Ints, Ints]:
-    """The distinct names, and the two ends of each edge as positions among them."""
-    rows: Ints
-    if isinstance(first, list):
-        ends = list(chain.from_iterable(zip(first, second, strict=True)))
-        row_of = {name: row for row, name in enumerate(dict.fromkeys(ends))}
-        rows = np.fromiter(map(row_of.__getitem__, ends), dtype=np.int32, count=len(ends))
-        names, blank = object_array(row_of), row_of.get("", -1)
-    else:
-        from graphspec.io.names_arrow import number_arrow_nodes
-
-        names, rows, blank = number_arrow_nodes(first, second)
-    if blank >= 0:
-        place = locate(int((rows == blank).argmax()) // 2)
-        raise InputError(place, "an edge needs two nodes", "complete or remove the row")
-    return names, rows[0::2], rows[1::2]
 
 
 def check_declared_nodes(count: int, place: str) -> None:
@@ -55,9 +33,9 @@ def numbered_names(count: int, first: int) -> Any:
     """Names for nodes that have only numbers. Like all names in files, they are text."""
     if count < _MANY_NAMES:
         return object_array([str(number) for number in range(first, first + count)])
-    from graphspec.io.names_arrow import numbers_as_text
+    from graphspec.io.tables.parsing import as_arrow
 
-    return numbers_as_text(np.arange(first, first + count))
+    return as_arrow(np.arange(first, first + count)).cast("large_string")
 
 
 def two_mode_nodes(names: Iterable[str], sides: Bools) -> dict[str, Any]:
@@ -76,47 +54,13 @@ def whole_number(word: str, place: str) -> int:
     return int(word)
 
 
-def node_row(word: str, count: int, place: str) -> int:
-    """The row of a node that is numbered from 1 to ``count``."""
-    number = whole_number(word, place)
-    if not 1 <= number <= count:
-        raise out_of_range(number, count, place)
-    return number - 1
-
-
-def out_of_range(number: float, count: int, place: str) -> InputError:
-    """The error for a node number that the header does not allow."""
-    return InputError(place, f"there is no node {number:.15g}", f"use numbers from 1 to {count:,}")
-
-
-def as_seen(name: str) -> str:
-    """One spelling for composed and decomposed accents, and for all kinds of space."""
-    return name if name.isascii() else unicodedata.normalize("NFKC", name)
-
-
-def lookalike_notes(names: Any) -> list[Note]:
-    """A note on names such as ``Zoe`` and ``ZOE``, or ``7`` and ``7.0``, which stay two nodes."""
-    if len(names) > MAX_CHECKED_NAMES:
-        return []
-    first_of: dict[str, str] = {}
-    pairs = [
-        (first, name)
-        for name in names.tolist()
-        if (first := first_of.setdefault(as_seen(name).lower().removesuffix(".0"), name)) != name
-    ]
-    if not pairs:
-        return []
-    example = " and ".join(map(ascii, pairs[0]))
-    return [
-        Note(
-            f"Kept apart {counted(len(pairs), 'pair')} of names that look alike, such as {example}"
-        )
-    ]
-
-
-def free_name(name: str, taken: Collection[str]) -> str:
-    """The name, or else ``name_2``, ``name_3`` and so on."""
-    candidate, number = name, 1
-    while candidate in taken:
-        candidate = f"{name}_{(number := number + 1)}"
-    return candidate
+def node_rows(
+    numbers: np.ndarray, count: int, locate: Callable[[int], str], first: int = 1
+) -> Ints:
+    """The rows of nodes that are numbered from ``first``."""
+    if (
+        wrong := ~((numbers >= first) & (numbers < first + count) & (numbers.round() == numbers))
+    ).any():
+        at, allowed = int(wrong.argmax()), f"use numbers from {first} to {first + count - 1:,}"
+        raise InputError(locate(at), f"there is no node {numbers[at]:.15g}", allowed)
+    return numbers.astype(np.int32) - first

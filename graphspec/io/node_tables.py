@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 
 from graphspec.graph.graph import Graph
-from graphspec.io.input import FilePath, InputFile, ReadOptions, load
-from graphspec.io.names import as_seen, free_name
+from graphspec.graph.names import as_seen, free_name
+from graphspec.graph.partition import composed
+from graphspec.io.input import NODES, FilePath, InputFile, ReadOptions, load
 from graphspec.io.objects.convert import GraphLike, as_graph
 from graphspec.io.tables.columns import find_column, quoted_list, simplified
-from graphspec.io.tables.numbers import is_number, typed_values
-from graphspec.io.tables.rows import Row
-from graphspec.io.tables.table import TableReader, as_list, open_table
+from graphspec.io.tables.layout import Subject
+from graphspec.io.tables.numbers import as_float, is_number, typed_values
+from graphspec.io.tables.parsing import Row
+from graphspec.io.tables.table import TableReader, check_numbers, check_texts, open_table
 from graphspec.runtime.arrays import Ints, attribute_array, object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Note, Option, counted
@@ -23,7 +25,9 @@ from graphspec.runtime.messages import Note, Option, counted
 # A Pajek partition is one label a line below these.
 _PAJEK_HEADING = re.compile(rb"^\*(?=partition|vertices)", re.IGNORECASE | re.MULTILINE)
 
-KEY_NAMES = re.compile(r"(node|vertex|gene|protein|sample|shared)?(id|name)?|vertices|nodes|key")
+KEY_NAMES = re.compile(
+    r"(node|vertex|gene|protein|sample|shared)?(id|name)?|vertices|nodes|key|index"
+)
 LABEL_NAMES = re.compile(
     r"(cluster|community|partition|group|module|modularityclass|class|membership|block|label)"
     r"(s|id|label|number)?"
@@ -59,7 +63,7 @@ class KeyedTable:
         return row_of
 
 
-def join_nodes(graph: Graph, path: FilePath, *, encoding: str | None = None) -> Graph:
+def join_nodes(graph: Graph, path: FilePath | InputFile, *, encoding: str | None = None) -> Graph:
     """The graph with a table's columns as attributes, and the table's other nodes as isolated.
 
     Rows are matched by name, or by the file's own ids where labels name the nodes. A point
@@ -67,7 +71,8 @@ def join_nodes(graph: Graph, path: FilePath, *, encoding: str | None = None) -> 
     """
     names = [str(name) for name in graph.nodes]
     ids = [str(id) for id in graph.attributes.get("id", ())]
-    keyed = read_keyed(load(path), ReadOptions(encoding=encoding), {*names, *ids})
+    file = path if isinstance(path, InputFile) else load(path)
+    keyed = read_keyed(file, ReadOptions(encoding=encoding), {*names, *ids})
     place, row_of = keyed.table.place, keyed.rows_by_name()
     keys = max(names, ids, key=lambda keys: sum(key in row_of for key in keys))
     rows = [row_of.get(key, -1) for key in keys]
@@ -101,7 +106,9 @@ def join_nodes(graph: Graph, path: FilePath, *, encoding: str | None = None) -> 
     if added:
         adjacency = graph.adjacency.copy()
         adjacency.resize(len(rows), len(rows))
-        graph = replace(graph, adjacency=adjacency, names=object_array([*graph.nodes, *added]))
+        origin = graph.origin and graph.origin.with_new_nodes(len(added))
+        nodes = object_array([*graph.nodes, *added])
+        graph = replace(graph, adjacency=adjacency, names=nodes, origin=origin)
     return replace(graph, attributes=attributes).with_notes(*notes)
 
 
@@ -194,16 +201,21 @@ def _label_column(keyed: KeyedTable, wanted: str | int | None) -> int:
 def _as_label(value: Any) -> Any:
     if value != value:
         return None
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    return int(value) if isinstance(value, float) and value.is_integer() else composed(value)
 
 
 def read_keyed(file: InputFile, options: ReadOptions, nodes: Collection[str]) -> KeyedTable:
     """Read a table whose rows are about ``nodes``, which may be empty if they are not known."""
-    table = open_table(file, options, partial(_is_header, nodes))
+    table = open_table(
+        file, options, Subject(partial(_is_header, nodes), _is_header_comment, NODES)
+    )
     if not table.sample:
         raise InputError(table.place, "there is a header but no row", "check the file")
     titles = _titles(table)
-    cells = [as_list(column) for column in table.columns(range(table.width))]
+    columns = table.columns(range(table.width))
+    check_numbers(table, dict(enumerate(columns)))
+    check_texts(table)
+    cells = [column.to_pylist() for column in columns]
 
     def promise(column: int) -> tuple[bool, int, bool]:
         matches = len({name for name in map(str, cells[column]) if name in nodes})
@@ -213,15 +225,22 @@ def read_keyed(file: InputFile, options: ReadOptions, nodes: Collection[str]) ->
 
     key = max(range(table.width), key=promise)
     if table.width > 1 and not all(name in nodes for name in cells[key]):
-        # Systems spell one accent in two ways, and pasted names bring other kinds of space.
         spelling = {as_seen(node): node for node in nodes}
         cells[key] = [
-            name
-            if name in nodes or not isinstance(name, str)
-            else spelling.get(as_seen(name), name)
+            name if name is None or name in nodes else spelling.get(_plainly(str(name)), name)
             for name in cells[key]
         ]
     return KeyedTable(table, titles, cells, key)
+
+
+def _plainly(name: str) -> str:
+    """Systems spell one accent in two ways, and R and pandas write 100000 as 1e+05 or 100000.0."""
+    is_float = ("." in name or "+" in name) and as_float(name).is_integer()
+    return str(int(as_float(name))) if is_float else as_seen(name)
+
+
+def _is_header_comment(names: Row, body: list[Row]) -> bool:
+    return bool(names[0] and KEY_NAMES.fullmatch(simplified(names[0])))
 
 
 def _is_header(nodes: Collection[str], first: Row, body: list[Row]) -> bool:

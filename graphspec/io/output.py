@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module
@@ -54,18 +54,52 @@ def atomic_output(path: FilePath) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def all_or_none() -> Iterator[None]:
-    """Let the enclosed outputs replace their files only once all of them are complete."""
+def all_or_none() -> Iterator[Mapping[Path, Path]]:
+    """Let the enclosed outputs replace their files together, once all of them are complete.
+
+    Yields each complete draft so far, with the file that it will replace.
+    """
     finished: dict[Path, Path] = {}
     token = _finished.set(finished)
     try:
-        yield
-        for draft, target in finished.items():
-            draft.replace(target)
+        yield finished
+        _replace_together(finished)
     finally:
         _finished.reset(token)
         for draft in finished:
             draft.unlink(missing_ok=True)
+
+
+def _replace_together(finished: Mapping[Path, Path]) -> None:
+    """Rename each draft. If one rename fails, those before it are undone."""
+    earlier: dict[Path, Path] = {}
+    replaced: list[Path] = []
+    try:
+        for draft, target in finished.items():
+            if target.exists() and len(finished) > 1:
+                earlier[target] = draft.with_suffix(".old")
+                _keep(target, earlier[target])
+        for draft, target in finished.items():
+            draft.replace(target)
+            replaced.append(target)
+    except BaseException as error:
+        # A copy that cannot be put back must outlive the cleaning up.
+        for undone, copy in [(path, earlier.pop(path, None)) for path in replaced]:
+            copy.replace(undone) if copy else undone.unlink()
+        if not isinstance(error, OSError):
+            raise
+        text = f"cannot be replaced ({error.strerror or error}), so no output was changed"
+        raise GraphspecError(str(target), text, "close any program that has it open") from error
+    finally:
+        for copy in earlier.values():
+            copy.unlink(missing_ok=True)
+
+
+def _keep(path: Path, copy: Path) -> None:
+    try:
+        copy.hardlink_to(path)
+    except OSError:  # some file systems have no links
+        shutil.copy2(path, copy)
 
 
 @contextmanager

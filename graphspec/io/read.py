@@ -9,9 +9,19 @@ import numpy as np
 
 from graphspec.graph.edge_list import EdgeList, Symmetrize
 from graphspec.graph.graph import Graph
+from graphspec.graph.names import MAX_CHECKED_NAMES, lookalike_notes
 from graphspec.io.formats.catalog import FORMATS, ReadFormat, list_edges
-from graphspec.io.input import FilePath, ReadOptions, load
-from graphspec.io.names import lookalike_notes
+from graphspec.io.input import (
+    EDGES,
+    NODES,
+    FilePath,
+    InputFile,
+    ReadOptions,
+    archive_members,
+    load,
+    members_for,
+    unzipped,
+)
 from graphspec.io.node_tables import join_nodes
 from graphspec.io.objects.convert import as_graph
 from graphspec.runtime.errors import InputError, check_choice
@@ -33,6 +43,7 @@ def read(
     decimal: Literal[".", ","] | None = None,
     encoding: str | None = None,
     sheet: str | int | None = None,
+    skip_incomplete: bool = False,
     nodes: FilePath | None = None,
     min_weight: float | None = None,
     largest_component: bool = False,
@@ -41,7 +52,7 @@ def read(
     """Read a network. The graph's notes say how, and each option overrides one guess.
 
     Args:
-        path: A file, which may be compressed with gzip, bzip2 or xz, or ``-`` for standard input.
+        path: A file, which may be compressed with gzip, bzip2, xz or zip; ``-`` is standard input.
         format: The file's format, if its content should not decide.
         weight: The edge attribute to weigh by, or a column's name or its number from 1.
         unweighted: Give every listed edge the weight 1.
@@ -51,7 +62,9 @@ def read(
         delimiter: One character, or "tab", "comma", "semicolon", "pipe" or "space".
         decimal: The decimal mark, "." or ",".
         encoding: The text encoding, such as "cp1250".
-        sheet: A workbook's sheet, by name or by number from 1.
+        sheet: A workbook's sheet, by name or by number from 1; or by name a file in a zip archive
+            or a MATLAB variable.
+        skip_incomplete: Pass over a table's rows that lack an end or the weight, and count them.
         nodes: A node table, whose columns become attributes and whose other nodes are added.
         min_weight: Drop the edges that weigh less once repeats are merged. Their nodes stay.
         largest_component: Keep only the largest component.
@@ -82,27 +95,40 @@ def read(
         decimal=decimal,
         encoding=encoding,
         sheet=sheet,
+        skip_incomplete=skip_incomplete,
     )
     with using_threads(threads):
-        edges, place = _read_edges(path, options)
+        edges, place, own_nodes = _read_edges(path, options)
         if min_weight is None:
             graph = edges.to_graph(symmetrize)
         else:
             graph = _heavy_graph(edges, place, symmetrize, min_weight)
             graph = as_graph(graph, unweighted=unweighted)
-        if nodes is not None:
-            graph = join_nodes(graph, nodes, encoding=encoding)
+        for table in (own_nodes, nodes):
+            graph = graph if table is None else join_nodes(graph, table, encoding=encoding)
     return graph.largest_component() if largest_component else graph
 
 
-def _read_edges(path: FilePath, options: ReadOptions) -> tuple[EdgeList, str]:
-    """The edges and the file's name. The file's bytes are freed before the edges are merged."""
-    file = load(path)
+def _read_edges(path: FilePath, options: ReadOptions) -> tuple[EdgeList, str, InputFile | None]:
+    """The edges, their file's name, and any node table that is zipped up beside it.
+
+    The file's bytes are freed before the edges are merged.
+    """
+    whole = load(path)
+    file, members = unzipped(whole, options.sheet, EDGES), archive_members(whole)
+    beside = [name for name in members_for(NODES, members) if not file.name.endswith(f"/{name}")]
+    is_pair = len(beside) == len(members_for(EDGES, members)) == 1
+    nodes = unzipped(whole, beside[0], NODES) if is_pair else None
+    if len(members) > 1:
+        options = replace(options, sheet=None)
     edges = list_edges(file, options)
     if len(edges.names) == 0:
         remedy = ("check the file, or set ", Option("format"))
         raise InputError(file.name, "there are no nodes", remedy)
-    return edges.with_notes(*lookalike_notes(edges.names)), file.name
+    notes = [] if len(edges) else [Note("The file lists nodes but no edge")]
+    if len(edges.names) <= MAX_CHECKED_NAMES:
+        notes += lookalike_notes(edges.names.tolist(), "names")
+    return edges.with_notes(*notes), file.name, nodes
 
 
 def _heavy_graph(

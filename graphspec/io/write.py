@@ -10,16 +10,18 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast, get_args
 import numpy as np
 
 from graphspec.graph.graph import Graph
+from graphspec.graph.names import free_name
 from graphspec.io.formats.catalog import writer_for
 from graphspec.io.input import FilePath, plain_suffix
-from graphspec.io.names import free_name
 from graphspec.io.objects.convert import GraphLike, as_graph, require_edges
 from graphspec.io.output import atomic_output
 from graphspec.io.tables.writing import delimited_table, json_table
 from graphspec.runtime.errors import InputError, check_choice
+from graphspec.runtime.messages import Option
 
 if TYPE_CHECKING:
     import pandas
+    from numpy.typing import ArrayLike
 
     from graphspec import Embedding, Spectrum
     from graphspec.graph.partition import PartitionLike
@@ -40,18 +42,21 @@ def write(
     labels: PartitionLike | None = None,
     *,
     attributes: Mapping[str, Collection[object]] | None = None,
+    positions: ArrayLike | None = None,
     format: GraphFormat | None = None,
 ) -> None:
     """Write a graph in the format that the file's ending names; .gz, .bz2 or .xz may follow it.
 
-    GraphML and GEXF hold the node attributes. Edge lists hold names and weights, and list an
-    isolated node as a self-loop. Matrix Market and .npz hold the weights alone.
+    GraphML and GEXF hold the node attributes, and the direction and edge attributes of the
+    graph's source. Edge lists hold names and weights, and list an isolated node as a self-loop.
+    Matrix Market and .npz hold the weights alone.
 
     Args:
         path: The file, or ``-`` for standard output.
         graph: Anything that ``as_graph`` takes.
         labels: A partition, written as the attribute ``cluster``.
         attributes: More node attributes, each with one value a node.
+        positions: Each node's x and y, one row a node, for Gephi to draw it at.
         format: The format, in place of the file's ending.
 
     Raises:
@@ -67,13 +72,17 @@ def write(
     require_edges(graph, "write")
     graph = as_graph(graph)
     added: dict[str, Any] = {} if labels is None else {"cluster": _clusters(graph, labels)}
-    if added := added | dict(attributes or {}):
-        if chosen not in ATTRIBUTE_FORMATS:
-            text = f"a {chosen} file of edges cannot hold clusters or attributes"
-            remedy = "write .graphml or .gexf, or a node table with write_table()"
-            raise InputError(os.fspath(path), text, remedy)
+    added |= attributes or {}
+    if chosen not in ATTRIBUTE_FORMATS and (added or positions is not None):
+        text = f"a {chosen} file of edges cannot hold clusters or attributes"
+        remedy = "write .graphml or .gexf, or a node table with write_table()"
+        raise InputError(os.fspath(path), text, remedy)
+    if added:
         graph = replace(graph, attributes=_with_added(graph, _checked(added, graph.n_nodes)))
-    _write_pieces(path, writer_for(chosen)(graph))
+    places = () if positions is None else (np.asarray(positions, dtype=np.float64),)
+    if any(xy.shape != (graph.n_nodes, 2) or not np.isfinite(xy).all() for xy in places):
+        raise InputError(Option("positions"), "they do not fit the nodes", "give x and y for each")
+    _write_pieces(path, writer_for(chosen)(graph, *places))
 
 
 def write_table(

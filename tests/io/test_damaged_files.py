@@ -57,7 +57,7 @@ def test_mutants_are_read_alike_whether_small_or_large(saved, monkeypatch, name)
         path = saved(mutant, name)
         as_small = outcome(path)
         with monkeypatch.context() as patch:
-            patch.setattr("graphspec.io.tables.table.SMALL_TEXT", 1)
+            patch.setattr("graphspec.io.tables.table.CHUNK_SIZE", 24)
             assert outcome(path) == as_small, mutant
 
 

@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.io import mmread
 
 import graphspec as gs
-from graphspec.io.tables.rows import guard_formula, unguard_formula
+from graphspec.io.tables.parsing import guard_formula, unguard_formula
 
 AWKWARD = [
     *(

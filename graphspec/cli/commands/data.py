@@ -14,6 +14,7 @@ from graphspec.cli.signals import stopping_at_once
 from graphspec.datasets import Dataset, list_datasets, load_dataset
 from graphspec.graph import generators
 from graphspec.graph.graph import Graph
+from graphspec.io.output import all_or_none
 from graphspec.io.write import GRAPH_FORMATS, TABLE_FORMATS, output_format, write, write_table
 from graphspec.report.records import to_json
 from graphspec.report.text_layout import fields, listed, sections
@@ -116,11 +117,12 @@ def _generate(
     check_outputs(run, [], output, labels)
     with stopping_at_once(), stage("Drawing the graph"):
         graph = draw(seed=run.seed, **parameters)
-    if labels is not None:
-        write_table(labels, {"node": graph.names, **graph.attributes})
-    if output is not None:
-        with stage(f"Writing {output}"):
-            write(output, graph, format=format)
+    with all_or_none():
+        if labels is not None:
+            write_table(labels, {"node": graph.names, **graph.attributes})
+        if output is not None:
+            with stage(f"Writing {output}"):
+                write(output, graph, format=format)
     view, sizes = GraphView(graph), np.bincount(graph.attributes["block"])
     record = view.record() | {"blocks": sizes, "seed": run.seed}
     if output is None:

@@ -6,25 +6,32 @@ import numpy as np
 
 from graphspec.graph.edge_list import EdgeList
 from graphspec.graph.merging import SAME_WEIGHT
-from graphspec.io.input import LEAVE_OUT_WEIGHT, ReadOptions
+from graphspec.io.input import LEAVE_OUT_WEIGHT, ReadOptions, either
 from graphspec.io.names import numbered_names
 from graphspec.io.objects.matrices import SQUARE_MEASUREMENTS
 from graphspec.io.tables.columns import AS_POINTS, named_ends, says_edges, simplified
-from graphspec.io.tables.numbers import is_missing, is_number, is_numeric, parse_numbers
-from graphspec.io.tables.rows import Row, as_cell
-from graphspec.io.tables.table import TableReader, TextTable, as_list
+from graphspec.io.tables.numbers import (
+    check_points,
+    is_missing,
+    is_number,
+    is_numeric,
+    parse_numbers,
+)
+from graphspec.io.tables.parsing import Row
+from graphspec.io.tables.table import TableReader, TextTable
+from graphspec.io.tables.writing import as_text
 from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import Note, Option
+from graphspec.runtime.messages import Note, Option, counted
 
 # A square table this narrow can also be an edge list: source, target, weight and time.
 _NARROW = 4
-_NO_EDGE = frozenset(["", "0", "0.0", "-", "NA", "0.000000000000000000e+00"])
+_NO_EDGE = frozenset(["", "0", "0.0", "-", "0.000000000000000000e+00"])
 
 
 def holds_matrix(table: TableReader, options: ReadOptions) -> bool:
     """Whether a table is an adjacency matrix: by the options, or else by its shape."""
-    told = options.format == "edgelist" or (options.source, options.target) != (None, None)
+    told = options.format not in (None, "table") or (options.source, options.target) != (None, None)
     return options.format == "matrix" or (not told and _is_matrix(table))
 
 
@@ -45,9 +52,18 @@ def _is_matrix(table: TableReader) -> bool:
     if sum(1 for _ in _rows(table)) != size:
         return False
     corner = [row[: len(inside)] for row in inside]
-    diagonal = {row[i] for i, row in enumerate(corner)}
+    diagonal = {row[i] for i, row in enumerate(corner) if not is_missing(row[i])}
     symmetric = corner == [list(column) for column in zip(*corner, strict=True)]
     if size <= _NARROW:
+        whole = all(cell.isdecimal() for row in inside for cell in row[:2])
+        if (
+            symmetric
+            and whole
+            and len(diagonal) == 1
+            and not (diagonal <= _NO_EDGE or names or side)
+        ):
+            choices = either([Option("format", "matrix"), Option("format", "edgelist")])
+            raise InputError(table.place, "the rows could be a matrix or edges", ("pass ", choices))
         return diagonal <= _NO_EDGE or (symmetric and len(diagonal) == 1)
     return diagonal <= _NO_EDGE or symmetric or not names
 
@@ -61,15 +77,25 @@ def read_matrix(table: TableReader, options: ReadOptions) -> EdgeList:
     row_names: list[str] = []
     places, columns, texts = [], [], []
     for place, cells in _rows(table):
-        row_names.append(cells[0])
+        if len(cells) > table.width:
+            text = f"{len(cells)} cells where the matrix has {counted(table.width, 'column')}"
+            raise InputError(place, text, "correct the row")
+        row_names.append(cells[0] if cells else "")
         filled = [j for j, cell in enumerate(cells[side:]) if cell not in _NO_EDGE]
         places.append(place)
         columns.append(np.array(filled, dtype=np.int32))
         texts += [cells[side + j] for j in filled]
     source = np.arange(len(places)).repeat([len(filled) for filled in columns])
     target = np.concatenate([np.empty(0, dtype=np.int32), *columns])
-    values = parse_numbers(texts, lambda i: places[source[i]], "correct it", table.decimal)
-    listed = values != 0
+    if isinstance(table, TextTable) and table.syntax.delimiter == ";" and not table.decimal:
+        check_points(texts, lambda i: places[source[i]])
+
+    def cell(i: int) -> str:
+        return f"{places[source[i]]}, column {target[i] + side + 1}"
+
+    values = parse_numbers(texts, cell, "correct it", table.decimal)
+    missing = np.count_nonzero(np.isnan(values))
+    listed = abs(values) > 0
     source, target, values = source[listed], target[listed], values[listed]
     place_of = source
 
@@ -77,9 +103,15 @@ def read_matrix(table: TableReader, options: ReadOptions) -> EdgeList:
         return places[place_of[position]]
 
     notes = [Note(f"Read as an adjacency matrix ({table.description})"), *table.notes]
+    if missing:
+        notes.append(Note(f"Took {counted(missing, 'missing cell')} for no edge"))
     sides = None
     if side and table.names:
-        names, rows, others = _match_names(row_names, table.names[1:], table.place)
+        across = table.names[1:]
+        square = len(places) == size and set(across) != set(row_names)
+        if square and (_name_alike(row_names, across) or _mirrored(source, target, values, size)):
+            across = row_names
+        names, rows, others = _match_names(row_names, across, table.place)
         source, target = rows[source], others[target]
         if len(names) > max(size, len(places)):
             notes.append(
@@ -101,11 +133,8 @@ def read_matrix(table: TableReader, options: ReadOptions) -> EdgeList:
         names = object_array(_distinct(row_names if side else table.names or [], table.place))
     else:
         names = numbered_names(size, 0)
-        if size <= _NARROW and options.format is None:
-            remedy = (Option("format", "edgelist"), " reads them so")
-            notes.append(Note("The rows could also be edges", remedy))
     if options.format is None and not side:
-        refuse_measurements(table.place, source, target, values, size)
+        refuse_measurements(table.place, source, target, values, size, "matrix")
     weight = None if options.unweighted else values
     return EdgeList(names, source, target, weight, sides=sides, notes=notes, locate=locate)
 
@@ -119,12 +148,11 @@ def _has_row_names(table: TableReader) -> bool:
 
 def _rows(table: TableReader) -> Iterator[tuple[str, Row]]:
     if isinstance(table, TextTable):
-        for line, cells in table.rows():
-            yield f"{table.place}:{line}", cells
+        yield from table.rows()
     else:
-        columns = map(as_list, table.columns(range(table.width)))
+        columns = (column.to_pylist() for column in table.columns(range(table.width)))
         for row, values in enumerate(zip(*columns, strict=True)):
-            yield table.locate(row), list(map(as_cell, values))
+            yield table.locate(row), list(map(as_text, values))
 
 
 def _key(name: str) -> str:
@@ -133,9 +161,21 @@ def _key(name: str) -> str:
     return plain[1:] if plain[:1] == "x" and plain[1:2].isdigit() else plain
 
 
+def _name_alike(rows: Row, columns: Row) -> bool:
+    """Whether a square's columns are its rows as R spells them, or have only R's own names."""
+    keys = list(map(_key, columns))
+    return keys in (list(map(_key, rows)), [f"v{i + 1}" for i in range(len(rows))])
+
+
+def _mirrored(source: np.ndarray, target: np.ndarray, values: np.ndarray, size: int) -> bool:
+    """Whether the entries are symmetric, which a table of two kinds of node is only by chance."""
+    mirror = np.argsort(target.astype(np.int64) * size + source)
+    same_places = np.array_equal([source, target], [target[mirror], source[mirror]])
+    off_diagonal = (source != target).any()
+    return same_places and off_diagonal and np.allclose(values, values[mirror], SAME_WEIGHT, 0)
+
+
 def _match_names(rows: Row, columns: Row, place: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    if set(rows) != set(columns) and list(map(_key, rows)) == list(map(_key, columns)):
-        columns = rows
     in_order = dict.fromkeys(_distinct(rows, place) + _distinct(columns, place))
     row_of = {name: row for row, name in enumerate(in_order)}
     down, across = (np.array([row_of[name] for name in side], int) for side in (rows, columns))
@@ -153,12 +193,10 @@ def _distinct(names: Row, place: str) -> Row:
 
 
 def refuse_measurements(
-    place: str, source: np.ndarray, target: np.ndarray, values: np.ndarray, size: int
+    place: str, source: np.ndarray, target: np.ndarray, values: np.ndarray, size: int, format: str
 ) -> None:
     """A table of points can be square too. It is told by a full diagonal without symmetry."""
-    if np.count_nonzero(source == target) == size and len(values) > size**2 * 3 / 4:
-        matrix = np.zeros((size, size))
-        matrix[source, target] = values
-        if not np.allclose(matrix, matrix.T, rtol=SAME_WEIGHT, atol=0, equal_nan=True):
-            remedy = ("use ", AS_POINTS, ", or ", Option("format", "matrix"), " for a network")
-            raise InputError(place, f"the table {SQUARE_MEASUREMENTS}", remedy)
+    full = np.count_nonzero(source == target) == size and len(values) > size**2 * 3 / 4
+    if full and size > 1 and not _mirrored(source, target, values, size):
+        remedy = ("use ", AS_POINTS, ", or ", Option("format", format), " for a network")
+        raise InputError(place, f"the table {SQUARE_MEASUREMENTS}", remedy)

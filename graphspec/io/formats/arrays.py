@@ -1,9 +1,8 @@
-"""SciPy's sparse .npz and NumPy's .npy. Neither is ever unpickled."""
+"""SciPy's sparse .npz, NumPy's .npy and MATLAB's .mat. Nothing is ever unpickled."""
 
 import io
 import math
 import zipfile
-import zlib
 from collections.abc import Iterator
 from tokenize import TokenError
 from typing import IO, Any
@@ -14,28 +13,16 @@ from scipy import sparse
 from graphspec.graph.edge_list import EdgeList
 from graphspec.graph.graph import Graph
 from graphspec.io.formats.adjacency import refuse_measurements
-from graphspec.io.input import InputFile, ReadOptions, check_archive, damaged
+from graphspec.io.input import ZIP_DAMAGE, InputFile, ReadOptions, check_archive, damaged, either
 from graphspec.io.names import check_declared_nodes, numbered_names
 from graphspec.io.tables.columns import AS_POINTS
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import Note
+from graphspec.runtime.messages import Note, Option
 
 NPY_SIGNATURE = b"\x93NUMPY"
 
 # What NumPy, SciPy and zipfile raise on bytes that are not what they expect.
-_DAMAGE = (
-    ValueError,
-    TypeError,
-    LookupError,
-    AttributeError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    SyntaxError,
-    TokenError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
+_DAMAGE = (*ZIP_DAMAGE, TypeError, LookupError, AttributeError, SyntaxError, TokenError)
 
 
 def load_npy(file: InputFile) -> np.ndarray:
@@ -51,24 +38,68 @@ def read_array(file: InputFile, options: ReadOptions) -> EdgeList:
     """An adjacency matrix, with its nodes named by their numbers from 0."""
     dense = file.data.startswith(NPY_SIGNATURE)
     matrix = load_npy(file) if dense else _load_npz(file)
+    return _edge_list(matrix, file, options, "NumPy" if dense else "SciPy", 0)
+
+
+def read_matlab(file: InputFile, options: ReadOptions) -> EdgeList:
+    """The one square matrix among a file's variables, with its nodes numbered from 1."""
+    from scipy.io import loadmat, matlab
+
+    try:
+        variables = loadmat(io.BytesIO(file.data), simplify_cells=True, spmatrix=False)
+        found = dict(_matrices(variables, ""))
+    except NotImplementedError:
+        raise InputError(file.name, "this is MATLAB's version 7.3", "save it with -v7") from None
+    except (*_DAMAGE, ArithmeticError, NameError, MemoryError, matlab.MatReadError) as error:
+        raise damaged(file.name, "MATLAB file", error) from None
+    square = [name for name, matrix in found.items() if matrix.shape[0] == matrix.shape[1]]
+    if not square:
+        raise InputError(file.name, "no variable is a square matrix", "save the adjacency matrix")
+    if options.sheet not in square and (len(square) > 1 or options.sheet is not None):
+        choices = either([Option("sheet", name) for name in square])
+        raise InputError(file.name, "which matrix is the network is in doubt", ("pass ", choices))
+    name = str(options.sheet or square[0])
+    return _edge_list(found[name], file, options, f"MATLAB, {name!r}", 1)
+
+
+def _matrices(variables: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    """Also those inside a struct, as SuiteSparse's ``Problem.A``."""
+    for name, value in variables.items():
+        if isinstance(value, dict):
+            yield from _matrices(value, f"{prefix}{name}.")
+        elif getattr(value, "ndim", 0) == 2 and value.dtype.kind in "biuf":
+            yield prefix + name, _checked(value)
+
+
+def _checked(matrix: Any) -> Any:
+    """SciPy trusts a sparse matrix's indices unless asked."""
+    if hasattr(matrix, "check_format"):
+        matrix.check_format(full_check=True)
+    return matrix
+
+
+def _edge_list(
+    matrix: Any, file: InputFile, options: ReadOptions, kind: str, first: int
+) -> EdgeList:
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
         raise InputError(
             file.name,
             f"{matrix.dtype} of shape {matrix.shape} is not an adjacency matrix",
             ("use ", AS_POINTS, " for measurements"),
         )
+    format = "mat" if first else "npz"
     check_declared_nodes(matrix.shape[0], file.name)
     entries = sparse.coo_array(matrix.astype(np.float64))
     entries.eliminate_zeros()
-    if dense and options.format is None:
-        refuse_measurements(file.name, entries.row, entries.col, entries.data, len(matrix))
+    if not sparse.issparse(matrix) and options.format is None:
+        refuse_measurements(file.name, entries.row, entries.col, entries.data, len(matrix), format)
     return EdgeList(
-        numbered_names(matrix.shape[0], 0),
+        numbered_names(matrix.shape[0], first),
         entries.row,
         entries.col,
         None if options.unweighted else entries.data,
-        notes=[Note(f"Read as an adjacency matrix ({'NumPy' if dense else 'SciPy'})")],
-        locate=lambda i: f"{file.name}: entry ({entries.row[i]}, {entries.col[i]})",
+        notes=[Note(f"Read as an adjacency matrix ({kind})")],
+        locate=lambda i: f"{file.name}: entry ({entries.row[i] + first}, {entries.col[i] + first})",
     )
 
 
@@ -84,12 +115,9 @@ def _load_npz(file: InputFile) -> Any:
         for member in archive.infolist():
             with archive.open(member) as stream:
                 _check_declared_size(stream, member.file_size)
-        matrix = sparse.load_npz(io.BytesIO(file.data))
-        if hasattr(matrix, "check_format"):  # SciPy trusts the indices unless asked
-            matrix.check_format(full_check=True)
+        return _checked(sparse.load_npz(io.BytesIO(file.data)))
     except _DAMAGE as error:
         raise damaged(file.name, "sparse matrix", error) from None
-    return matrix
 
 
 def _check_declared_size(stream: IO[bytes], size: int) -> None:

@@ -9,21 +9,19 @@ from importlib import import_module
 from typing import Any, Literal, TypeAlias, get_args
 
 from graphspec.graph.edge_list import EdgeList
-from graphspec.graph.graph import Graph
-from graphspec.io.input import LEAVE_OUT_WEIGHT, InputFile, ReadOptions, as_utf8
+from graphspec.io.input import LEAVE_OUT_WEIGHT, ZIP, InputFile, ReadOptions, as_utf8
 from graphspec.io.tables.table import binary_table_format
 from graphspec.runtime.errors import InputError
 
 ReadFormat: TypeAlias = Literal[
     "table", "edgelist", "matrix", "graphml", "gexf", "gml", "pajek", "mtx", "metis", "sif",
-    "adjlist", "npz",
+    "adjlist", "npz", "json", "mat", "chaco", "string", "biogrid", "biogrid-physical",
+    "biogrid-genetic", "mitab", "konect", "snap", "sociopatterns", "nodexl",
 ]  # fmt: skip
 FORMATS: tuple[ReadFormat, ...] = get_args(ReadFormat)
 
-TABLES = ("table", "edgelist", "matrix")
-
 # Each format's module and function, imported when first needed.
-_READERS = dict.fromkeys(TABLES, "edge_table:read_table") | {
+_READERS = {
     "graphml": "graphml:read_graphml",
     "gexf": "gexf:read_gexf",
     "gml": "gml:read_gml",
@@ -33,7 +31,12 @@ _READERS = dict.fromkeys(TABLES, "edge_table:read_table") | {
     "sif": "neighbors:read_sif",
     "adjlist": "neighbors:read_adjacency_list",
     "npz": "arrays:read_array",
+    "mat": "arrays:read_matlab",
+    "json": "node_link:read_json",
+    "chaco": "metis:read_metis",
 }
+# All other formats are tables.
+TABLES = tuple(format for format in FORMATS if format not in _READERS)
 _WRITERS = dict.fromkeys(("txt", "edges", "edgelist"), "edge_table:write_spaced") | {
     "graphml": "graphml:write_graphml",
     "gexf": "gexf:write_gexf",
@@ -45,7 +48,7 @@ _WRITERS = dict.fromkeys(("txt", "edges", "edgelist"), "edge_table:write_spaced"
 }
 
 # The formats whose readers are given UTF-8. The others are binary, or may name their encoding.
-_TEXT = ("gml", "pajek", "mtx", "metis", "sif", "adjlist")
+_TEXT = ("gml", "pajek", "mtx", "metis", "chaco", "sif", "json")
 # The formats whose edges have at most one value, as messages call them.
 _WITHOUT_NAMED_WEIGHTS = {
     "pajek": "Pajek",
@@ -53,7 +56,9 @@ _WITHOUT_NAMED_WEIGHTS = {
     "metis": "METIS",
     "sif": "SIF",
     "adjlist": "an adjacency list",
+    "chaco": "Chaco",
     "npz": "a matrix",
+    "mat": "a matrix",
 }
 
 _HEAD_BYTES = 2**16
@@ -63,14 +68,18 @@ _SIGNATURES = {
     "graphml": _XML + r"graphml\b",
     "gexf": _XML + r"gexf\b",
     "mtx": r"%+\s*MatrixMarket",
-    "pajek": _COMMENTS + r"(?:[^*\r\n]*+[\r\n]++){0,5}\*(?:vertices|network)\b(?![,;])",
+    "pajek": _COMMENTS
+    + r"(?:[^*\r\n]*+[\r\n]++){0,5}\*(?:vertices|network|partition|vector)\b(?![,;])",
+    "json": r'\s*(?:\{\s*"|\[\s*\{\s*")',
+    "mat": r"MATLAB \d\.\d MAT-file",
     "gml": _COMMENTS + r'(?:(?!graph\b)\w++\s++(?:"[^"]*+"|[\d.]++)\s*+){0,9}graph\s*\[',
 }
 # Formats that would otherwise pass for an edge list.
 _FOREIGN = {
     "a web page": r"\s*<(?:!doctype html|html)",
     "XML, but neither GraphML nor GEXF": r"\s*<(?:\?xml|!doctype|graph\b)",
-    "JSON": r'\s*(?:\{\s*"|\[\s*[\[{])',
+    "Python's own spelling, not JSON": r"\s*\[?\s*\{\s*u?'",
+    "a list in JSON or Python": r"\s*\[\s*[\[{]",
     "Graphviz DOT": r"\s*(?:/\*.*\*/\s*)?(?:strict\s+)?(?:di)?graph\b[^\r\n,]*\{",
     "UCINET DL": r"\s*dl[\s,]+n[rcm]?\s*=",
     "Netdraw VNA": r"\s*\*(?:node|tie) data",
@@ -91,11 +100,11 @@ def list_edges(file: InputFile, options: ReadOptions) -> EdgeList:
     if named and format in _WITHOUT_NAMED_WEIGHTS:
         text = f"{_WITHOUT_NAMED_WEIGHTS[format]} has no named weights"
         raise InputError(file.name, text, LEAVE_OUT_WEIGHT)
-    read = _imported(_READERS[format])
+    read = _imported(_READERS.get(format, "edge_table:read_table"))
     return read(as_utf8(file, options.encoding) if format in _TEXT else file, options)
 
 
-def writer_for(format: str) -> Callable[[Graph], Iterable[str | bytes]]:
+def writer_for(format: str) -> Callable[..., Iterable[str | bytes]]:
     """The function that yields a graph's file in pieces."""
     return _imported(_WRITERS[format])
 
@@ -122,10 +131,8 @@ def format_of(file: InputFile, options: ReadOptions) -> str:
         return options.format
     if binary_table_format(file):
         return "table"
-    if file.data.startswith((b"PK\x03\x04", b"\x93NUMPY")):
+    if file.data.startswith((ZIP, b"\x93NUMPY")):
         return "npz"
-    if file.data[257:262] == b"ustar":
-        raise InputError(file.name, "this is a tar archive", "unpack it and name the network")
     if format := network_signature(file):
         return format
     head = _head(file)

@@ -1,41 +1,59 @@
-"""Edge tables: plain lists, and those of SNAP, KONECT, Gephi, networkx, STRING and BioGRID."""
+"""Tables with one edge a row."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from graphspec.graph.edge_list import IGNORE_WEIGHTS, EdgeList, note_unit_weights, settle_direction
 from graphspec.graph.graph import Graph
+from graphspec.graph.names import MAX_CHECKED_NAMES
 from graphspec.io.formats.adjacency import holds_matrix, read_matrix
-from graphspec.io.input import LEAVE_OUT_WEIGHT, InputFile, ReadOptions
-from graphspec.io.names import number_nodes, two_mode_nodes
+from graphspec.io.formats.dialects import (
+    DIALECTS,
+    Dialect,
+    dialect_of,
+    find,
+    matching,
+    shows,
+    top_of,
+)
+from graphspec.io.formats.neighbors import check_not_nominations
+from graphspec.io.input import EDGES, LEAVE_OUT_WEIGHT, InputFile, ReadOptions, either
+from graphspec.io.names import two_mode_nodes
 from graphspec.io.tables.columns import (
     AS_POINTS,
-    POINTS_OR_EDGES,
     EdgeColumns,
+    as_ends,
+    as_measurements,
     choose_columns,
     named_ends,
-    note_header,
+    quoted_list,
     shared_stem,
     simplified,
     spare_weights,
 )
-from graphspec.io.tables.layout import words_above_numbers
-from graphspec.io.tables.numbers import is_missing, is_number, parse_numbers
-from graphspec.io.tables.rows import Row
-from graphspec.io.tables.table import Column, TableReader, TextTable, as_list, open_table
+from graphspec.io.tables.layout import Subject
+from graphspec.io.tables.numbering import number_ends, plain_whole_numbers, renumber
+from graphspec.io.tables.numbers import is_missing, is_number, parse_numbers, typed_values
+from graphspec.io.tables.parsing import Column, Row, as_arrow
+from graphspec.io.tables.table import TableReader, TextTable, check_numbers, open_table, splits_text
 from graphspec.io.tables.writing import ROWS_PER_PIECE, node_texts, quoted, weight_texts
-from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.arrays import Bools, Floats, Ints, object_array
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import Note, Option
+from graphspec.runtime.messages import Note, Option, counted
 from graphspec.runtime.threads import row_chunks
 
-_KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
 _ARC = {"directed": True, "undirected": False}
-_DICTIONARY_NUMBER = re.compile(r"'([^']*)': (?:[\w.]+\()?([-+]?(?:[\d.]+(?:e[-+]?\d+)?|inf|nan))")
+_DICTIONARY_ITEM = re.compile(r"'([^']*)': (?:[\w.]+\()?(?:'([^']*)'|([^,)}]*))")
+# What a spreadsheet makes of MARCH1 or SEPT2, and of a number with more digits than it shows.
+_MANGLED = re.compile(
+    r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d?-(Jan|Feb|Mar|Apr|Sep|Oct|Nov|Dec)(-\d+)?|\d\.\d+E\+[1-9]\d"
+)
+SKIP_INCOMPLETE = Option("skip_incomplete", True)
 
 # The share of all ends that are different nodes: 0.8 is a random graph of mean degree 0.45.
 _SCATTERED = 0.8
@@ -51,15 +69,16 @@ _COLUMN_WORDS = re.compile(
     r"(node|vertex|source|target|user|item|movie|gene|protein|drug|disease|person|actor|author|"
     r"paper|friend|hero|comic|character|plant|pollinator|host|parasite|species|customer|product|"
     r"group|member|event|student|course|country|company|name|type|weight|interaction|relation|"
-    r"tag|hashtag)s?(id|name)?|id"
+    r"symbol|tag|hashtag)s?(id|name)?|id"
 )
 
+_WORDS = re.compile(r"#*[^\W\d_]{2,}([ _.][^\W\d_]+)*")
 _COLUMNS = ("source", "target", "weight")
 
 
 def read_table(file: InputFile, options: ReadOptions) -> EdgeList:
     """A table of edges or an adjacency matrix, whichever its shape shows unless told."""
-    table = open_table(file, options, is_edge_header)
+    table = open_table(file, options, EDGE_TABLE)
     if holds_matrix(table, options):
         return read_matrix(table, options)
     if not table.sample:
@@ -74,115 +93,223 @@ def read_table(file: InputFile, options: ReadOptions) -> EdgeList:
 
 
 def read_edges(table: TableReader, options: ReadOptions, *, is_whole: bool) -> EdgeList:
-    """A table's edges. Its header, comments and first rows alone decide how it is read.
+    """A table's edges. Its header, comments and first rows decide how it is read.
 
-    Only a table that ``is_whole`` is refused if few names repeat: in a piece, that is usual.
+    Only a table that ``is_whole`` is also judged by all its rows: a piece may look like anything.
     """
-    konect = _KONECT.match(table.comments[0]) if table.comments else None
-    dictionaries = isinstance(table, TextTable) and table.dialect.dictionaries
-    chosen = choose_columns(
-        table.names,
-        [[row[i] for row in table.sample] for i in range(table.width)],
-        place=table.place,
-        source=options.source,
-        target=options.target,
-        weight=None if dictionaries else options.weight,
-        unweighted=options.unweighted,
-        trusted=options.format == "edgelist" or bool(konect) or dictionaries,
-    )
-    weight_at = table.width - 1 if dictionaries and not options.unweighted else chosen.weight
-    positions = (chosen.source, chosen.target, weight_at, _direction_column(table))
-    wanted = [position for position in positions if position is not None]
+    named = dialect_of(table, options)
+    dialect, top = named or Dialect("an edge list"), top_of(table)
+    ends_given = (options.source, options.target) != (None, None)
+    in_dictionaries = isinstance(table, TextTable) and table.syntax.dictionaries
+    told = options.format == "edgelist" or bool(named) or in_dictionaries
+    if not (told or ends_given):
+        check_not_nominations(table)
+    given = dialect.applied(table, replace(options, weight=None) if in_dictionaries else options)
+    sample = [[row[i] for row in table.sample] for i in range(table.width)]
+    chosen = choose_columns(table.names, sample, table.place, given, trusted=told)
+    if dialect.time and dialect.time <= table.width and not ends_given:
+        chosen = replace(chosen, times=[dialect.time - 1], spare=[], flags=[])
+
+    kinds = {rule: find(table, rule[1]) for rule in (*dialect.skipped, *dialect.counted)}
+    used = [chosen.source, chosen.target, chosen.weight]
+    others = [*chosen.attributes.values(), *chosen.flags, *kinds.values()]
+    others += [table.width - 1] * in_dictionaries
+    wanted = [at for at in dict.fromkeys(used + others) if at is not None]
     cells = dict(zip(wanted, table.columns(wanted), strict=True))
-    first, second, weights, kinds = (None if at is None else cells[at] for at in positions)
-
-    names, source, target = number_nodes(first, second, table.locate)
-    description, notes = chosen.description, [*table.notes, *chosen.notes]
-    if dictionaries and weights is not None:
-        key, weights = _dictionary_weights(weights, options.weight, table.place, notes)
-        description = (
-            description.replace("no weights", f"weights from {key!r}") if key else description
+    edges = _numbered(cells[chosen.source], cells[chosen.target], table)
+    if not (named or ends_given):
+        _check_long_rows(table, chosen, edges)
+    if not named:
+        chosen = chosen.settled(
+            table.place, edges.source, edges.target, len(edges.names) * is_whole
         )
-    if weights is not None:
-        weights = parse_numbers(weights, table.locate, IGNORE_WEIGHTS, table.decimal)
-    directed = konect[1] == "asym" if konect else None
-    if kinds is not None:
-        arcs = [_ARC.get(str(kind).lower()) for kind in as_list(kinds)]
-        directed = settle_direction(source, target, arcs)
-    edges = EdgeList(names, source, target, weights, directed=directed, locate=table.locate)
-    if konect and konect[1] == "bip":
+
+    edges = replace(
+        edges,
+        directed=True if shows(dialect.arcs, top) else False if shows(dialect.links, top) else None,
+        mirrored=dialect.mirrored,
+        timed=bool(chosen.times),
+        edge_attributes={name: cells[at] for name, at in chosen.attributes.items()},
+    )
+    description = chosen.description
+    if in_dictionaries:
+        edges, key = _with_dictionaries(edges, cells[table.width - 1], options, table.place)
+        description = description.replace(
+            "no weights", f"weights from {key!r}" if key else "no weights"
+        )
+    elif chosen.weight is not None:
+        check_numbers(table, {chosen.weight: cells[chosen.weight]})
+        weight = parse_numbers(cells[chosen.weight], table.locate, IGNORE_WEIGHTS, table.decimal)
+        edges = replace(edges, weight=weight)
+    edges = _with_gephi_types(edges)
+    marked = {rule: matching(cells[at], rule[2]) for rule, at in kinds.items() if at is not None}
+    edges = _without_skipped(edges, dialect, marked, options.skip_incomplete)
+    if dialect.renamed and not ends_given:
+        edges = dialect.renamed(edges, is_whole)
+    if shows(dialect.sides, top):
         edges = _split_sides(edges)
-        notes.append(Note("The file is bipartite, so row 1 and column 1 are different nodes"))
-    if is_whole and chosen.doubtful and _is_scattered(edges, _PROVING_EDGES):
-        text = "this looks like measurements, not edges (hardly a number repeats)"
-        raise InputError(table.place, text, POINTS_OR_EDGES)
-    read_as = Note(f"Read as an edge list ({table.description}): {description}")
-    return edges.with_notes(read_as, *notes, *_doubts(table, chosen, edges, options))
+    doubts = _check_whole(table, chosen, edges, options) if is_whole else []
+    read_as = Note(f"Read as {dialect.title} ({table.description}): {description}")
+    spare = [] if named and not dialect.mirrored else chosen.notes
+    return replace(edges, notes=[read_as, *table.notes, *spare, *edges.notes, *doubts])
 
 
-def _direction_column(table: TableReader) -> int | None:
-    """Gephi's ``Type``."""
-    for position, name in enumerate(table.names or ()):
-        if simplified(name) == "type" and table.sample[0][position].lower() in _ARC:
-            return position
-    return None
+def _numbered(first: Column, second: Column, table: TableReader) -> EdgeList:
+    """The two columns as edges, with notes on names that another program has rewritten."""
+    names, ends = number_ends(first, second)
+    notes = []
+    texts = names.to_pylist() if len(names) <= MAX_CHECKED_NAMES else []
+    if 0 < len(mangled := [*filter(_MANGLED.fullmatch, texts)]) < len(texts):
+        text = (
+            f"A spreadsheet seems to have made dates or rounded numbers of {quoted_list(mangled)}"
+        )
+        notes.append(Note(text, "restore the names, in cells formatted as text"))
+    if (plain := plain_whole_numbers(names)) is not None:
+        merged = plain.dictionary_encode()
+        names, ends = merged.dictionary, np.from_dlpack(merged.indices)[ends]
+        notes.append(Note("All names are whole numbers, so 1e+05 is 100000 and 2.0 is 2"))
+    return EdgeList(names, ends[0::2], ends[1::2], notes=notes, locate=table.locate)
 
 
-def _dictionary_weights(
-    column: Column, wanted: str | int | None, place: str, notes: list[Note]
-) -> tuple[str | None, list[str] | None]:
-    """The key and the weights in networkx's ``{'weight': 2}``."""
-    cells = as_list(column)
-    parsed = {cell: dict(_DICTIONARY_NUMBER.findall(cell)) for cell in dict.fromkeys(cells)}
-    keys = list(dict.fromkeys(key for numbers in parsed.values() for key in numbers))
-    key = next((key for key in keys if key.lower() == str(wanted or "weight").lower()), None)
-    if key is None and wanted is not None:
-        raise InputError(place, f"no edge has a number called {wanted!r}", LEAVE_OUT_WEIGHT)
-    if spare := [other for other in keys if other != key]:
-        notes.append(spare_weights(spare))
-    if key is None:
-        return None, None
-    # A value that is not a number stays as text, to be refused with its line.
-    texts = [parsed[cell].get(key, cell if f"'{key}':" in cell else None) for cell in cells]
-    notes += note_unit_weights(texts.count(None), key)
-    return key, [text or "1" for text in texts]
+def _check_long_rows(table: TableReader, chosen: EdgeColumns, edges: EdgeList) -> None:
+    """Refuse a row whose extra cell may as well come from a name that holds the delimiter."""
+    if not (isinstance(table, TextTable) and table.surplus and splits_text(table)):
+        return
+    long = np.array(sorted(table.surplus))
+    known = np.zeros(len(edges.names), dtype=bool)
+    known[np.delete(edges.source, long)] = known[np.delete(edges.target, long)] = True
+    for row in long[~(known[edges.source[long]] & known[edges.target[long]])].tolist():
+        ends = [edges.names[int(end[row])].as_py() for end in (edges.source, edges.target)]
+        if not all(map(is_number, ends)):
+            options = as_ends(chosen.titles[chosen.source], chosen.titles[chosen.target])
+            raise InputError(
+                table.locate(row),
+                "the row has extra cells, or a name in it holds the delimiter",
+                ("quote the name, or to read {!r} - {!r} pass ".format(*ends), options),
+            )
+
+
+def _with_gephi_types(edges: EdgeList) -> EdgeList:
+    """A column ``Type`` may give each edge's direction."""
+    for name, kinds in edges.edge_attributes.items():
+        if simplified(name) == "type" and len(edges) and str(kinds[0]).lower() in _ARC:
+            arcs = [_ARC.get(str(kind).lower()) for kind in kinds.to_pylist()]
+            others = {key: cells for key, cells in edges.edge_attributes.items() if key != name}
+            directed = settle_direction(edges.source, edges.target, arcs)
+            return replace(edges, directed=directed, edge_attributes=others)
+    return edges
+
+
+def _with_dictionaries(
+    edges: EdgeList, column: Column, options: ReadOptions, place: str
+) -> tuple[EdgeList, str | None]:
+    """The edges with the data in networkx's ``{'weight': 2}``, and the weights' key."""
+    coded = column.combine_chunks().dictionary_encode()
+    items = [_DICTIONARY_ITEM.findall(cell) for cell in coded.dictionary.to_pylist()]
+    parsed = [{key: text or bare for key, text, bare in found} for found in items]
+    data = {
+        key: object_array([values.get(key) for values in parsed])[np.from_dlpack(coded.indices)]
+        for key in dict.fromkeys(key for values in parsed for key in values)
+    }
+    key = next((k for k in data if k.lower() == str(options.weight or "weight").lower()), None)
+    if key is None and options.weight is not None:
+        raise InputError(place, f"no edge has a number called {options.weight!r}", LEAVE_OUT_WEIGHT)
+    if key is None or options.unweighted:
+        key = None
+    else:
+        texts = data.pop(key).tolist()
+        weight = parse_numbers([text or "1" for text in texts], edges.place, IGNORE_WEIGHTS)
+        edges = replace(edges, weight=weight).with_notes(*note_unit_weights(texts.count(None), key))
+    spare = [name for name, texts in data.items() if is_number(next(filter(None, texts), ""))]
+    if spare and not options.unweighted:
+        edges = edges.with_notes(spare_weights(spare))
+    typed = {name: typed_values(texts.tolist()) for name, texts in data.items()}
+    return replace(edges, edge_attributes=typed), key
+
+
+def _without_skipped(
+    edges: EdgeList, dialect: Dialect, marked: dict[Any, Bools], skip_incomplete: bool
+) -> EdgeList:
+    """The edges but for incomplete rows, and those that the dialect says are no edge."""
+    from pyarrow import compute
+
+    def lacking(blank: Bools) -> Bools | None:
+        return blank[edges.source] | blank[edges.target] if blank.any() else None
+
+    skipped = {rule[0]: marked.get(rule) for rule in dialect.skipped}
+    if dialect.blank:
+        skipped["partnerless row"] = lacking(matching(edges.names, dialect.blank))
+    incomplete = lacking(np.from_dlpack(compute.binary_length(edges.names)) == 0)
+    problem = "an edge needs two nodes"
+    if edges.weight is not None and (unweighed := np.isnan(edges.weight)).any():
+        problem = "the weight is missing" if incomplete is None else problem
+        incomplete = unweighed if incomplete is None else incomplete | unweighed & skip_incomplete
+    if incomplete is not None and not skip_incomplete:
+        remedy = ("complete the row, or pass ", SKIP_INCOMPLETE)
+        raise InputError(edges.place(int(incomplete.argmax())), problem, remedy)
+    skipped["incomplete row"] = incomplete
+
+    dropped, notes = np.zeros(len(edges), dtype=bool), []
+    for what, rows in skipped.items():
+        if rows is not None and (count := np.count_nonzero(rows & ~dropped)):
+            notes.append(Note(f"Skipped {counted(count, what)}"))
+            dropped |= rows
+    for rule in dialect.counted:
+        if rule in marked and (count := np.count_nonzero(marked[rule] & ~dropped)) > 0:
+            without = (Option("format", "biogrid-physical"), " leaves them out")
+            text = f"The rows include {counted(count, rule[0])}"
+            notes.append(Note(text, without if dialect is DIALECTS["biogrid"] else ""))
+    if dropped.any():
+        edges = edges.take(np.flatnonzero(~dropped))
+        ends = np.column_stack([edges.source, edges.target]).ravel()
+        names = edges.names.take(as_arrow(renumber(ends)))
+        edges = replace(edges, names=names, source=ends[0::2], target=ends[1::2])
+    return edges.with_notes(*notes)
 
 
 def _split_sides(edges: EdgeList) -> EdgeList:
     """Make the two columns' names different nodes, still in order of first appearance."""
     count, names = len(edges.names), edges.names.tolist()
     ends = np.column_stack([edges.source, edges.target + count]).ravel()
-    used, first_seen, rows = np.unique(ends, return_index=True, return_inverse=True)
-    order = first_seen.argsort()
-    rows, used = order.argsort()[rows], used[order]
+    used = renumber(ends)
     nodes = two_mode_nodes((names[i] for i in used % count), used >= count)
-    return replace(edges, source=rows[0::2], target=rows[1::2], **nodes)
+    note = Note("The file is bipartite, so row 1 and column 1 are different nodes")
+    return replace(edges, source=ends[0::2], target=ends[1::2], **nodes).with_notes(note)
 
 
-def _doubts(
+def _check_whole(
     table: TableReader, chosen: EdgeColumns, edges: EdgeList, options: ReadOptions
 ) -> list[Note]:
-    """Notes on the other plausible readings."""
-    notes = []
-    if options.header is None and isinstance(table, TextTable):
-        notes += first_row_note(table, edges)
+    """Refuse a table whose rows together leave it in doubt, and note one that may be points."""
+    scattered = len(edges.names) > _SCATTERED * 2 * len(edges)
+    if chosen.doubtful and scattered and len(edges) >= _PROVING_EDGES:
+        ends = chosen.titles[chosen.source], chosen.titles[chosen.target]
+        raise as_measurements(table.place, "hardly a number repeats", *ends)
+    bare = options.header is None and not (table.names or table.comments) and len(edges) > 2
+    if bare and (what := _other_first_row(table.sample[0], edges)):
+        choices = either([Option("header", True), Option("header", False)])
+        text = f"the first row could be {what} or an edge"
+        raise InputError(table.locate(0), text, ("pass ", choices))
     # Three columns of coordinates pass for weighted edges, but have rows where x equals y.
     suspect = table.width > 3 or (table.width == 3 and (edges.source == edges.target).any())
-    unexplained = suspect and not table.comments and not chosen.notes
-    if chosen.doubtful and (table.names or unexplained or _is_scattered(edges, _TELLING_EDGES)):
-        remedy = ("if they are measurements, use ", AS_POINTS)
-        notes.append(Note("Took the numbers for node names", remedy))
-    nodes, declared = table.sample[0][:2]
-    if not (table.names or table.notes) and declared == str(len(edges) - 1):
+    suspect = suspect and all(map(is_number, table.sample[0]))
+    unexplained = suspect and not (table.comments or chosen.spare or chosen.times)
+    scattered = scattered and len(edges) >= _TELLING_EDGES
+    if chosen.doubtful and (table.names or unexplained or scattered):
+        return [Note("Took the numbers for node names", ("for measurements, use ", AS_POINTS))]
+    return []
+
+
+def _other_first_row(row: Row, edges: EdgeList) -> str | None:
+    """What a first row may be that counts the others, or has the only words that never recur."""
+    if row[1:] == [str(len(edges) - 1)]:
         counts = [str(len(edges.names) - own) for own in range(3)]  # its numbers may be nodes too
-        if nodes in counts and table.width == 2:
-            skip = (Option("header", True), " would skip it")
-            notes.append(Note("The first row may count the nodes and edges", skip))
-    return notes
-
-
-def _is_scattered(edges: EdgeList, min_edges: int) -> bool:
-    return len(edges) >= min_edges and len(edges.names) > _SCATTERED * 2 * len(edges)
+        return "a count of nodes and edges" if row[0] in counts else None
+    if not all(map(_WORDS.fullmatch, row)):
+        return None
+    degrees = np.bincount(np.concatenate([edges.source, edges.target]))
+    alone = np.flatnonzero((degrees[edges.source] == 1) & (degrees[edges.target] == 1))
+    return "a header" if alone.tolist() == [0] else None
 
 
 def is_edge_header(first: Row, body: list[Row]) -> bool:
@@ -204,28 +331,22 @@ def is_edge_header(first: Row, body: list[Row]) -> bool:
             return False
         if ends or (body and ((len(stem) > 2 and min(pair)[-1] in "1A") or stem in "vxn")):
             return True
-    if ends or all(_COLUMN_WORDS.fullmatch(simplified(cell)) for cell in pair):
+    # `Starting_gene_symbol` and `Partner name` end in a word for a column.
+    endings = [re.split(r"[\W_]+", cell.lower())[-1] for cell in pair]
+    if ends or any(
+        all(map(_COLUMN_WORDS.fullmatch, words)) for words in (map(simplified, pair), endings)
+    ):
         return True
     styles = {_style(cell) for row in body for cell in row[:2]}
-    wordy = all(re.fullmatch(r"[^\W\d_]+([ _.][^\W\d_]+)*", cell) for cell in pair)
+    wordy = all(map(_WORDS.fullmatch, pair))
     return len(body) >= _TELLING_ROWS and wordy and styles.isdisjoint(map(_style, pair))
 
 
-def first_row_note(table: TextTable, edges: EdgeList) -> list[Note]:
-    """The decision on the first row, where the other one was plausible too."""
-    names, sample = table.names, table.sample
-    if names:
-        plain = {"source", "target"} <= set(map(simplified, names))
-        if plain or table.dialect.header_line is None or any(words_above_numbers(names, sample)):
-            return []
-        return [note_header()]
-    if any(map(is_number, sample[0])) or len(sample) < 2:
-        return []
-    # The first row's nodes are rows 0 and 1.
-    if np.minimum(edges.source[1:], edges.target[1:]).min() < 2:
-        return []
-    skip = (Option("header", True), " skips it")
-    return [Note("Took the first row for an edge, though its names never recur", skip)]
+def _is_header_comment(names: Row, body: list[Row]) -> bool:
+    return bool(named_ends(names)) or "weight" in map(simplified, names[2:])
+
+
+EDGE_TABLE = Subject(is_edge_header, _is_header_comment, EDGES)
 
 
 def _heads_matrix(first: Row, body: list[Row]) -> bool:

@@ -1,4 +1,4 @@
-"""Nodes and edges with named attributes, as GraphML, GEXF and GML hold them."""
+"""Nodes and edges with named attributes, as GraphML, GEXF, GML and JSON hold them."""
 
 import re
 from collections import defaultdict
@@ -25,6 +25,7 @@ _REAL_TYPES = ("float", "double", "bigdecimal")
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _NOT_WEIGHTS = ("id", "edge id", "suid", "key", "networkx_key", "label", "edge label", "name")
 _JUDGED_VALUES = 200
+_HEXADECIMAL = re.compile(r"\s*-?0x[01](\.[0-9a-f]*)?p[-+](\d{1,3}|10[01]\d|102[0-3])\s*")
 
 
 class Attribute:
@@ -37,11 +38,18 @@ class Attribute:
 
     def column(self, count: int) -> list[str | None]:
         """The text of each row, or None."""
-        return list(map(self.texts.get, range(count), repeat(self.default)))
+        texts = list(map(self.texts.get, range(count), repeat(self.default)))
+        if self.type in _REAL_TYPES and "0x" in "".join(
+            islice(self.texts.values(), _JUDGED_VALUES)
+        ):
+            # graph-tool writes floats in hexadecimal.
+            return [repr(float.fromhex(t)) if t and _HEXADECIMAL.fullmatch(t) else t for t in texts]
+        return texts
 
     def is_numeric(self) -> bool:
         """Whether its values are numbers, whatever type is declared: OSMnx declares text."""
         texts = [*islice(self.texts.values(), _JUDGED_VALUES)] or [self.default or ""]
+        texts = [text for text in texts if not _HEXADECIMAL.fullmatch(text)] or ["0"]
         present = [text.strip() for text in texts if not is_missing(text.strip())]
         return self.type != "boolean" and bool(present) and all(map(is_number, present))
 
@@ -74,10 +82,12 @@ class Elements:
         self.node_data: dict[str, Attribute] = defaultdict(Attribute)
         self.edge_data: dict[str, Attribute] = defaultdict(Attribute)
 
-    def add_node(self, id: str, line: int) -> int:
+    def add_node(self, id: str, line: int | None) -> int:
         """Declare a node, and return its row."""
         if id in self.row_of:
-            raise InputError(f"{self.place}:{line}", f"node {id!r} is declared twice", "keep one")
+            raise InputError(
+                self.place + f":{line}" * bool(line), f"node {id!r} is declared twice", "keep one"
+            )
         row = self.row_of[id] = len(self.row_of)
         return row
 
@@ -104,8 +114,8 @@ class Elements:
         rows = self._rows_of_ends()
         source, target = rows[0::2], rows[1::2]
         count = len(self.row_of)
-        what = f"{self.place} ({len(self.node_data):,} attributes of {count:,} nodes)"
-        require_memory(16 * count * len(self.node_data), what, "remove some attributes")
+        cells = count * len(self.node_data) + len(source) * len(self.edge_data)
+        require_memory(16 * cells, f"{self.place} ({cells:,} values)", "remove some attributes")
         names, name_key = self._names(name_keys)
         weight_key = None if options.unweighted else self._weight_key(options.weight, weight_keys)
         weight = None if weight_key is None else self._weights(weight_key, options.decimal)
@@ -113,6 +123,12 @@ class Elements:
             key: attribute.values(count)
             for key, attribute in self.node_data.items()
             if key != name_key and (attribute.texts or attribute.default)
+            if key != "label" or attribute.column(count) != names
+        }
+        edge_attributes = {
+            key: attribute.values(len(source))
+            for key, attribute in self.edge_data.items()
+            if key != weight_key and (attribute.texts or attribute.default)
         }
         if name_key is not None and not _only_count(list(self.row_of), names):
             attributes.setdefault("id", object_array(self.row_of))
@@ -125,6 +141,7 @@ class Elements:
             weight,
             directed=settle_direction(source, target, self.arcs),
             attributes=attributes,
+            edge_attributes=edge_attributes,
             notes=[Note(f"Read as {format}: names from {named}, {weights}"), *self.notes],
             locate=self.locate,
         )

@@ -1,12 +1,14 @@
 """GEXF 1.0 to 1.3, Gephi's own format."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from graphspec.graph.edge_list import EdgeList
+from graphspec.graph.edge_list import EdgeList, edges_to_write
 from graphspec.graph.graph import Graph
 from graphspec.io.formats.elements import MAX_DEPTH, Attribute, Elements
 from graphspec.io.formats.xml import (
     DECLARATION,
+    TypedColumn,
     XmlParser,
     edge_elements,
     typed_columns,
@@ -15,8 +17,10 @@ from graphspec.io.formats.xml import (
 )
 from graphspec.io.input import InputFile, ReadOptions
 from graphspec.io.tables.writing import node_texts
+from graphspec.runtime.arrays import Floats
 from graphspec.runtime.messages import Note
 
+_SPACE = "http://www.gexf.net/1.2draft"
 _DIRECTED = {"directed": True, "undirected": False, "mutual": False}
 
 
@@ -40,7 +44,7 @@ class _Reader:
         self.data = {"node": self.elements.node_data, "edge": self.elements.edge_data}
         self.titles: dict[tuple[str, str], str] = {}
         self.owners: list[tuple[str, int]] = [("", 0)]  # each open element's node or edge
-        self.directed: bool | None = None
+        self.directed = False
         self.domain = "node"
         self.declared = Attribute()
         self.seen: set[str] = set()
@@ -61,12 +65,16 @@ class _Reader:
                 self.data["node"]["label"].texts[row] = attributes["label"]
                 self.data["node"]["label"].type = "string"
         elif tag == "graph":
-            self.directed = _DIRECTED.get(attributes.get("defaultedgetype", "").lower())
+            self.directed = _DIRECTED.get(attributes.get("defaultedgetype", "").lower(), False)
         elif tag == "attributes":
             self.domain = attributes.get("class", "node").lower()
         elif tag == "attribute" and self.domain in self.data:
             id = attributes["id"]
-            title = self.titles[self.domain, id] = attributes.get("title", id)
+            # Gephi declares a weight that changes over time as an attribute with this id.
+            title = (
+                "weight" if (self.domain, id) == ("edge", "weight") else attributes.get("title", id)
+            )
+            self.titles[self.domain, id] = title
             self.declared = self.data[self.domain][title]
             self.declared.type = attributes.get("type")
         self.owners.append(owner)
@@ -86,6 +94,9 @@ class _Reader:
             weight = self.data["edge"]["weight"]
             weight.texts[edge] = attributes["weight"]
             weight.default = weight.default or "1"  # the format's own default
+        for key in ("label", "kind"):
+            if attributes.get(key):
+                self.data["edge"][key].texts[edge] = attributes[key]
         self.seen.clear()
         return "edge", edge
 
@@ -108,26 +119,34 @@ def _total(earlier: str, later: str) -> str:
         return later
 
 
-def write_gexf(graph: Graph) -> Iterator[str]:
+def write_gexf(graph: Graph, positions: Floats | None = None) -> Iterator[str]:
     """Version 1.2, which both Gephi and networkx read."""
-    names = node_texts(graph.nodes, xml_text)
-    attributes = typed_columns(graph.attributes, reserved="label")
-    yield DECLARATION + '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">\n'
-    yield '  <graph defaultedgetype="undirected" mode="static">\n'
-    if attributes:
-        yield '    <attributes class="node" mode="static">\n'
-        for i, one in enumerate(attributes):
-            type = "integer" if one.type == "int" else one.type
-            yield f'      <attribute id="{i}" title="{one.title}" type="{type}"/>\n'
-        yield "    </attributes>\n"
+    names, edges = node_texts(graph.nodes, xml_text), edges_to_write(graph)
+    of_nodes = typed_columns(graph.attributes, reserved=["label"])
+    of_edges = typed_columns(edges.edge_attributes, reserved=["weight", "key"])
+    yield DECLARATION + f'<gexf xmlns="{_SPACE}" xmlns:viz="{_SPACE}/viz" version="1.2">\n'
+    yield f'  <graph defaultedgetype="{"" if edges.directed else "un"}directed" mode="static">\n'
+    for domain, attributes in (("node", of_nodes), ("edge", of_edges)):
+        if attributes:
+            yield f'    <attributes class="{domain}" mode="static">\n'
+            for i, one in enumerate(attributes):
+                type = "integer" if one.type == "int" else one.type
+                yield f'      <attribute id="{i}" title="{one.title}" type="{type}"/>\n'
+            yield "    </attributes>\n"
     yield "    <nodes>\n"
     for row, name in enumerate(names):
-        values = [f'<attvalue for="{i}" value="{text}"/>' for i, text in values_of(attributes, row)]
-        inside = f"<attvalues>{''.join(values)}</attvalues>" if values else ""
+        inside = _attvalues(of_nodes, row)
+        if positions is not None:
+            inside += '<viz:position x="{}" y="{}" z="0"/>'.format(*positions[row].tolist())
         yield f'      <node id="{name}" label="{name}">{inside}</node>\n'
     yield "    </nodes>\n    <edges>\n"
-    ending = ' weight="{3}"/>\n' if graph.weighted else "/>\n"
-    yield from edge_elements(
-        graph, names, '      <edge id="{0}" source="{1}" target="{2}"' + ending
-    )
+    weight = "" if edges.weight is None else ' weight="{3}"'
+    element = '      <edge id="{0}" source="{1}" target="{2}"' + weight
+    element += ">{4}</edge>\n" if of_edges else "/>\n"
+    yield from edge_elements(edges, names, element, of_edges and partial(_attvalues, of_edges))
     yield "    </edges>\n  </graph>\n</gexf>\n"
+
+
+def _attvalues(attributes: list[TypedColumn], row: int) -> str:
+    values = [f'<attvalue for="{i}" value="{text}"/>' for i, text in values_of(attributes, row)]
+    return f"<attvalues>{''.join(values)}</attvalues>" if values else ""

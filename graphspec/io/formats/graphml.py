@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
-from graphspec.graph.edge_list import EdgeList
+from graphspec.graph.edge_list import EdgeList, edges_to_write
 from graphspec.graph.graph import Graph
 from graphspec.io.formats.elements import MAX_DEPTH, Elements
 from graphspec.io.formats.xml import (
     DECLARATION,
+    TypedColumn,
     XmlParser,
     edge_elements,
     typed_columns,
@@ -17,6 +20,7 @@ from graphspec.io.formats.xml import (
 )
 from graphspec.io.input import InputFile, ReadOptions
 from graphspec.io.tables.writing import node_texts
+from graphspec.runtime.arrays import Floats
 from graphspec.runtime.messages import Note
 
 _DIRECTED = {"directed": True, "undirected": False, "true": True, "false": False}
@@ -146,20 +150,37 @@ class _Reader:
             elements.notes.append(Note(f"Read only the first of the file's {self.graphs} graphs"))
 
 
-def write_graphml(graph: Graph) -> Iterator[str]:
-    """Each node's name is both its id and its ``name``, which Cytoscape and igraph go by."""
-    names = node_texts(graph.nodes, xml_text)
-    attributes = typed_columns(graph.attributes, reserved="name")
+def write_graphml(graph: Graph, positions: Floats | None = None) -> Iterator[str]:
+    """A node's name is its id, its ``name`` for Cytoscape and igraph, and its ``label`` for Gephi.
+
+    Gephi takes ``x`` and ``y`` for the position, and any key with the id ``d3`` for the label.
+    """
+    names, edges = node_texts(graph.nodes, xml_text), edges_to_write(graph)
+    ours: dict[str, Any] = {"name": list(map(str, graph.nodes))}
+    if "label" not in map(str.lower, graph.attributes):
+        ours["label"] = ours["name"]
+    if positions is not None:
+        ours["x"], ours["y"] = positions.T
+    of_nodes = typed_columns(ours, []) + typed_columns(graph.attributes, [*ours, "suid"])
+    of_edges = typed_columns(edges.edge_attributes, reserved=["weight", "suid"])
     yield DECLARATION + '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
-    yield '  <key id="name" for="node" attr.name="name" attr.type="string"/>\n'
-    for i, one in enumerate(attributes):
-        yield f'  <key id="d{i}" for="node" attr.name="{one.title}" attr.type="{one.type}"/>\n'
-    if graph.weighted:
-        yield '  <key id="weight" for="edge" attr.name="weight" attr.type="double"/>\n'
-    yield '  <graph id="G" edgedefault="undirected">\n'
+    key = '  <key id="{}" for="{}" attr.name="{}" attr.type="{}"/>\n'
+    for domain, attributes in (("node", of_nodes), ("edge", of_edges)):
+        for i, one in enumerate(attributes):
+            yield key.format(f"{domain[0]}{i}", domain, one.title, one.type)
+    weight = "" if edges.weight is None else '<data key="weight">{3}</data>'
+    if weight:
+        yield key.format("weight", "edge", "weight", "double")
+    yield f'  <graph id="G" edgedefault="{"" if edges.directed else "un"}directed">\n'
     for row, name in enumerate(names):
-        data = "".join(f'<data key="d{i}">{text}</data>' for i, text in values_of(attributes, row))
-        yield f'    <node id="{name}"><data key="name">{name}</data>{data}</node>\n'
-    ending = '><data key="weight">{3}</data></edge>\n' if graph.weighted else "/>\n"
-    yield from edge_elements(graph, names, '    <edge source="{1}" target="{2}"' + ending)
+        yield f'    <node id="{name}">{_data("n", of_nodes, row)}</node>\n'
+    element = '    <edge source="{1}" target="{2}"'
+    element += f">{weight}{{4}}</edge>\n" if weight or of_edges else "/>\n"
+    yield from edge_elements(edges, names, element, of_edges and partial(_data, "e", of_edges))
     yield "  </graph>\n</graphml>\n"
+
+
+def _data(prefix: str, attributes: list[TypedColumn], row: int) -> str:
+    return "".join(
+        f'<data key="{prefix}{i}">{text}</data>' for i, text in values_of(attributes, row)
+    )

@@ -1,12 +1,13 @@
 """METIS and Chaco graphs: line i lists the neighbours of node i."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from graphspec.graph.edge_list import EdgeList
-from graphspec.io.input import InputFile, ReadOptions, content_lines
-from graphspec.io.names import check_declared_nodes, numbered_names, out_of_range, whole_number
+from graphspec.io.input import InputFile, ReadOptions, either
+from graphspec.io.names import check_declared_nodes, node_rows, numbered_names, whole_number
 from graphspec.io.tables.numbers import parse_numbers
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Note, Option, counted
@@ -16,7 +17,7 @@ _HEADER = re.compile(r"\d{1,25}\s+\d{1,25}(\s+[01]{1,3}(\s+\d{1,3})?)?", re.ASCI
 
 def is_metis(file: InputFile, *, named: bool) -> bool:
     """Whether the header's counts are those of the lines and the numbers below it."""
-    lines = (text for _, text in content_lines(file, "%"))
+    lines = (text for _, text in _content_lines(file))
     header = next(filter(None, lines), "")
     if not _HEADER.fullmatch(header):
         return False
@@ -32,7 +33,7 @@ def is_metis(file: InputFile, *, named: bool) -> bool:
 
 def read_metis(file: InputFile, options: ReadOptions) -> EdgeList:
     """Nodes are named by their numbers from 1. Their sizes and weights become attributes."""
-    lines = content_lines(file, "%")
+    lines = _content_lines(file)
     place, header = next((line for line in lines if line[1]), (file.name, ""))
     if not _HEADER.fullmatch(header):
         raise InputError(
@@ -56,9 +57,23 @@ def read_metis(file: InputFile, options: ReadOptions) -> EdgeList:
     step = 1 + weighted
     degrees = [(len(numbers) - len(leading)) // step for numbers in parts]
     entries = np.concatenate([np.empty(0), *(numbers[len(leading) :] for numbers in parts)])
-    rows, neighbors = np.arange(len(parts)).repeat(degrees), entries[::step]
-    if (wrong := (neighbors != neighbors.round()) | (neighbors < 1) | (neighbors > count)).any():
-        raise out_of_range(neighbors[wrong.argmax()], count, places[rows[wrong.argmax()]])
+    rows = np.arange(len(parts)).repeat(degrees)
+    neighbors = node_rows(entries[::step], count, lambda i: places[rows[i]])
+    values = {name: np.array([part[i] for part in parts]) for i, name in enumerate(leading)}
+    title, nodes = "METIS", rows
+    # A 1 in the hundreds puts first a node's size in METIS, and in Chaco the node's number.
+    if np.array_equal(np.sort(values.get("size", [])), np.arange(1, count + 1)):
+        own = values["size"].astype(np.int32) - 1
+        readings = {"metis": rows, "chaco": own[rows]}
+        fit = [name for name, ends in readings.items() if _is_mirrored(ends, neighbors)]
+        fit = [options.format] if options.format in fit else fit
+        if len(fit) > 1 and not np.array_equal(rows, own[rows]):
+            choices = either([Option("format", name) for name in readings])
+            text = "each line could start with its node's size or number"
+            raise InputError(place, text, ("pass ", choices))
+        if fit == ["chaco"]:
+            title, nodes = "Chaco", own[rows]
+            values = {name: one[own.argsort()] for name, one in values.items() if name != "size"}
 
     # Editors drop the blank lines of isolated nodes at the end; then no edge is missing.
     notes, complete = list(file.notes), len(rows) == 2 * edges
@@ -68,6 +83,9 @@ def read_metis(file: InputFile, options: ReadOptions) -> EdgeList:
             f"the header declares {count:,} nodes and the file lists {len(parts):,}",
             "check that it is complete",
         )
+    if not complete and not _is_mirrored(nodes, neighbors) and len(rows) != edges:
+        text = f"the header declares {counted(edges, 'edge')}, and some are listed at one end only"
+        raise InputError(place, text, "check that the file is complete")
     if not complete:
         notes.append(
             Note(f"The header declares {counted(edges, 'edge')}; the lines list another number")
@@ -76,13 +94,26 @@ def read_metis(file: InputFile, options: ReadOptions) -> EdgeList:
     weights = "weights from the lines" if weighted else "no weights"
     return EdgeList(
         numbered_names(count, 1),
-        rows,
-        neighbors.astype(np.int32) - 1,
+        nodes,
+        neighbors,
         entries[1::2] if weighted else None,
         locate=lambda i: places[rows[i]],
-        attributes={name: np.array([part[i] for part in parts]) for i, name in enumerate(leading)},
-        notes=[Note(f"Read as METIS: {weights}"), *notes],
+        attributes=values,
+        notes=[Note(f"Read as {title}: {weights}"), *notes],
     )
+
+
+def _is_mirrored(rows: np.ndarray, neighbors: np.ndarray) -> bool:
+    """Whether each edge is listed at both its ends, as both formats demand."""
+    first, second = rows.astype(np.int64), neighbors.astype(np.int64)
+    return np.array_equal(np.sort(first << 32 | second), np.sort(second << 32 | first))
+
+
+def _content_lines(file: InputFile) -> Iterator[tuple[str, str]]:
+    """The place and the trimmed text of each line that is not a comment."""
+    for number, line in enumerate(file.lines(), 1):
+        if not (text := line.strip()).startswith("%"):
+            yield f"{file.name}:{number}", text
 
 
 def _numbers(text: str, place: str) -> np.ndarray:

@@ -1,160 +1,210 @@
 """Pajek networks (.net) and projects (.paj)."""
 
 import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from graphspec.graph.edge_list import IGNORE_WEIGHTS, EdgeList, settle_direction
-from graphspec.io.input import InputFile, ReadOptions, content_lines
-from graphspec.io.names import check_declared_nodes, node_row, numbered_names, whole_number
+from graphspec.io.input import InputFile, ReadOptions
+from graphspec.io.names import check_declared_nodes, node_rows, numbered_names, whole_number
+from graphspec.io.tables.layout import Layout
 from graphspec.io.tables.numbers import is_number, parse_numbers, typed_values
-from graphspec.runtime.arrays import object_array
+from graphspec.io.tables.parsing import BLANKS, Syntax
+from graphspec.io.tables.table import TextTable
+from graphspec.runtime.arrays import Floats, Ints, object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Note, Option, counted
 
-Lines = list[tuple[str, str]]
-
-_VERTEX = re.compile(r'(\S+)\s*(?:"(.*?)"(?!\S)|(\S*))\s*(.*)')
+_HEADING = re.compile(rb"\n[ \t]*\*[ \t]*(\w*)(.*)")
+_COMMENT = re.compile(rb"\n[ \t]*(?:[%#]|/\*).*")
+_VERTEX = re.compile(r'(\S+)\s*(?:"(.*?)"(?!\S)|(\S*))\s*(\S*)\s*(\S*)')
+# A line may start with the number of a relation. Drawing options, such as `c Blue`, and times,
+# such as `[1-3]`, may follow its ends or its value.
+_DECORATION = re.compile(rb'(?<=\n)[ \t]*\d+:|[ \t](?!(?i:nan|inf))[A-Za-z\["].*')
 _IS_ARC = {"arcs": True, "edges": False, "arcslist": True, "edgeslist": False, "matrix": True}
 _NODE_VALUES = ("partition", "vector")
 _SKIPPED = ("network", "permutation", "cluster", "hierarchy", "description", "end")
 
 
+@dataclass(frozen=True)
+class _Section:
+    """A ``*keyword`` line, and the text from its end to the next."""
+
+    name: str
+    line: int
+    keyword: str
+    arguments: str
+    body: bytes
+
+    def lines(self) -> list[tuple[str, str]]:
+        lines = enumerate(map(str.strip, self.body.decode().split("\n")), self.line)
+        return [(f"{self.name}:{number}", text) for number, text in lines if text]
+
+    @property
+    def place(self) -> str:
+        return f"{self.name}:{self.line}"
+
+
+class _Links(NamedTuple):
+    """One section's edges. A value is NaN where the line has none."""
+
+    source: Ints
+    target: Ints
+    values: Floats
+    is_arc: bool
+    locate: Callable[[int], str]
+
+
 def read_pajek(file: InputFile, options: ReadOptions) -> EdgeList:
     """The first network, with all its relations. A project's partitions become attributes."""
-    network: _Network | None = None
-    notes, others, owner, title = list(file.notes), 0, "network", ""
-    for place, keyword, arguments, lines in _sections(file):
+    networks: list[list[_Section]] = []
+    values, owner = [], None
+    for section in _sections(file):
+        keyword = section.keyword
         if keyword in _NODE_VALUES + _SKIPPED:
-            owner, title = keyword, arguments
-        elif keyword == "vertices" and owner in _NODE_VALUES:
-            if network and not others and len(lines) == network.count:
-                network.attributes[title or owner] = typed_values([text for _, text in lines])
-        elif keyword == "vertices" and owner in ("network", "description"):
-            others += network is not None
-            network = network or _Network(place, arguments.split(), lines)
-        elif keyword in _IS_ARC and network:
-            if not others:
-                network.add_section(place, keyword, lines)
+            owner = section
+        elif keyword == "vertices" and (not owner or owner.keyword in ("network", "description")):
+            networks.append([section])
+        elif keyword == "vertices" and owner and owner.keyword in _NODE_VALUES:
+            values += [(owner.arguments or owner.keyword, section)] * (len(networks) < 2)
+        elif keyword in _IS_ARC and networks:
+            networks[-1].append(section)
         elif keyword != "vertices":
             problem = "comes before *Vertices" if keyword in _IS_ARC else "is not a Pajek section"
-            raise InputError(place, f"{'*' + keyword[:40]!r} {problem}", "correct the file")
-    if network is None:
-        raise InputError(
-            file.name, "there is no *Vertices line", ("add it, or set ", Option("format"))
-        )
-    if others:
-        notes.append(Note(f"Read only the first of the file's {others + 1} networks"))
-    return network.edge_list(options, notes)
+            raise InputError(section.place, f"{'*' + keyword[:40]!r} {problem}", "correct the file")
+    if not networks:
+        remedy = ("add its *Vertices line, or set ", Option("format"))
+        raise InputError(file.name, "there is no network", remedy)
+    network = _Network(networks[0][0], options)
+    for title, section in values:
+        if len(lines := section.lines()) == network.count:
+            network.attributes[title] = typed_values([text for _, text in lines])
+    edges = network.edge_list(networks[0][1:]).with_notes(*file.notes)
+    note = Note(f"Read only the first of the file's {len(networks)} networks")
+    return edges.with_notes(note) if networks[1:] else edges
 
 
-def _sections(file: InputFile) -> list[tuple[str, str, str, Lines]]:
-    # Text above the first section is a title.
-    sections: list[tuple[str, str, str, Lines]] = []
-    for place, text in content_lines(file, ("%", "#", "/*")):
-        if heading := re.match(r"\*\s*(\w*)\s*(.*)", text):
-            sections.append((place, heading[1].lower(), heading[2], []))
-        elif text and sections:
-            sections[-1][3].append((place, text))
-    return sections
+def _sections(file: InputFile) -> Iterator[_Section]:
+    text = b"\n" + file.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    title, *parts = _HEADING.split(_COMMENT.sub(b"\n", text))
+    line = 1 + title.count(b"\n")
+    for keyword, arguments, body in zip(parts[0::3], parts[1::3], parts[2::3], strict=True):
+        yield _Section(file.name, line, keyword.decode().lower(), arguments.decode().strip(), body)
+        line += 1 + body.count(b"\n")
 
 
 class _Network:
-    def __init__(self, place: str, counts: list[str], vertices: Lines) -> None:
-        self.count = whole_number(counts[0], place) if counts else len(vertices)
+    def __init__(self, section: _Section, options: ReadOptions) -> None:
+        self.options, place = options, section.place
+        counts, lines = section.arguments.split(), section.lines()
+        self.count = whole_number(counts[0], place) if counts else len(lines)
         check_declared_nodes(self.count, place)
-        self.first_mode = (
-            whole_number(counts[1], place) if counts[1:] and counts[1].isdigit() else 0
-        )
+        two_modes = counts[1:] and counts[1].isdigit()
+        self.first_mode = whole_number(counts[1], place) if two_modes else 0
         if self.first_mode > self.count:
             raise InputError(place, "the first mode has more nodes than both", "correct the line")
-        self.labels: dict[int, str] = {}
-        self.attributes: dict[str, np.ndarray] = {}
-        self.links: list[tuple[int, int, str | None, bool, str]] = []
+        vertices = [_VERTEX.findall(text)[0] for _, text in lines]
         # Some writers other than Pajek number from 0.
-        self.from_zero = bool(vertices) and vertices[0][1].split()[0] == "0"
-        positions: dict[str, dict[int, str]] = {"x": {}, "y": {}}
-        for place, text in vertices:
-            number, quoted, bare, rest = _VERTEX.findall(text)[0]
-            row = self._row(number, place)
-            self.labels[row] = quoted or bare
-            if len(numbers := rest.split()[:2]) == 2 and all(map(is_number, numbers)):
-                positions["x"][row], positions["y"][row] = numbers
-        if len({(positions["x"][row], y) for row, y in positions["y"].items()}) > 1:
-            for axis, texts in positions.items():
-                self.attributes[axis] = typed_values([*map(texts.get, range(self.count))])
+        self.first = 0 if vertices and vertices[0][0] == "0" else 1
+        rows = self._rows([vertex[0] for vertex in vertices], lambda i: lines[i][0]).tolist()
+        found = list(zip(rows, vertices, strict=True))
+        self.labels = {row: quoted or bare for row, (_, quoted, bare, _, _) in found}
+        self.attributes: dict[str, np.ndarray] = {}
+        places = {row: one[3:] for row, one in found if is_number(one[3]) and is_number(one[4])}
+        if len(set(places.values())) > 1:
+            columns = zip(*(places.get(row, ("", "")) for row in range(self.count)), strict=True)
+            self.attributes |= dict(zip("xy", map(typed_values, columns), strict=True))
         self.sides = np.arange(self.count) >= self.first_mode if self.first_mode else None
         if self.sides is not None:
             self.attributes["mode"] = 1 + self.sides
 
-    def _row(self, word: str, place: str) -> int:
-        if self.from_zero:
-            word = str(whole_number(word, place) + 1)
-        return node_row(word, self.count, place)
+    def _rows(self, cells: object, locate: Callable[[int], str]) -> Ints:
+        numbers = parse_numbers(cells, locate, "correct it")
+        if (missing := np.isnan(numbers)).any():
+            place = locate(int(missing.argmax()))
+            raise InputError(place, "an edge needs two nodes", "complete or remove the line")
+        return node_rows(numbers, self.count, locate, self.first)
 
-    def add_section(self, place: str, keyword: str, lines: Lines) -> None:
-        if keyword == "matrix":
-            self._add_matrix(place, lines)
-            return
-        arc = _IS_ARC[keyword]
-        for place, text in lines:
-            words = text.split()
-            if words[0].endswith(":"):  # the number of a relation
-                del words[0]
-            if len(words) < (1 if keyword.endswith("list") else 2):
-                raise InputError(place, "an edge needs two nodes", "complete or remove the line")
-            first = self._row(words[0], place)
-            if keyword.endswith("list"):
-                rows = [self._row(word.removeprefix("-"), place) for word in words[1:]]
-                self.links += [(first, second, None, arc, place) for second in rows]
-            else:
-                # Drawing options, such as `c Blue`, and times, such as `[1-3]`, may follow.
-                valued = len(words) > 2 and not re.match(r"(?!nan|inf)[a-z\[]", words[2].lower())
-                weight = words[2] if valued else None
-                self.links.append((first, self._row(words[1], place), weight, arc, place))
+    def _values(self, cells: object, locate: Callable[[int], str]) -> Floats:
+        return parse_numbers(cells, locate, IGNORE_WEIGHTS, self.options.decimal)
 
-    def _add_matrix(self, place: str, lines: Lines) -> None:
+    def _pairs(self, section: _Section) -> _Links:
+        body = section.body
+        if body.translate(None, b"0123456789.-+ \t\n"):
+            body = _DECORATION.sub(b"", body)
+        # Blank lines above keep each line's number. Most lines are as long as the first.
+        width = max(2, len(body[:200].lstrip().partition(b"\n")[0].split()))
+        above = b"\n" * (section.line - 1)
+        layout = Layout(Syntax(BLANKS, min(width, 3)), None, [], len(above), [], [])
+        table = TextTable(InputFile(section.name, "", above + body), layout, None)
+        first, second, *third = table.columns(range(table.width))
+        source, target = self._rows(first, table.locate), self._rows(second, table.locate)
+        values = np.full(len(source), np.nan)
+        if not self.options.unweighted:
+            rows = np.arange(len(source)) if third else np.array([*table.surplus], dtype=int)
+            cells = third[0] if third else list(table.surplus.values())
+            values[rows] = self._values(cells, lambda i: table.locate(int(rows[i])))
+        return _Links(source, target, values, _IS_ARC[section.keyword], table.locate)
+
+    def _lists(self, section: _Section) -> _Links:
+        lines = replace(section, body=_DECORATION.sub(b"", section.body)).lines()
+        lists = [text.replace("-", "").split() for _, text in lines]
+        line_of = np.arange(len(lists)).repeat([len(words[1:]) for words in lists])
+
+        def locate(position: int) -> str:
+            return lines[line_of[position]][0]
+
+        source = self._rows([words[0] for words in lists for _ in words[1:]], locate)
+        target = self._rows([word for words in lists for word in words[1:]], locate)
+        return _Links(
+            source, target, np.full(len(source), np.nan), _IS_ARC[section.keyword], locate
+        )
+
+    def _matrix(self, section: _Section) -> _Links:
         """Rows may wrap. In a two-mode network, they are the first mode and columns the second."""
         height, width = self.first_mode or self.count, self.count - self.first_mode
-        filled = 0
-        for line_place, text in lines:
-            for position, word in enumerate(words := text.split(), filled):
-                if word.strip("0.") and position < height * width:
-                    row, column = divmod(position, width)
-                    arc = not self.first_mode
-                    self.links.append((row, self.first_mode + column, word, arc, line_place))
-            filled += len(words)
-        if filled != height * width:
-            raise InputError(
-                place,
-                f"the matrix has {counted(filled, 'value')}, not {height:,} × {width:,}",
-                "check that the file is complete",
-            )
+        words = section.body.decode().split()
+        if len(words) != height * width:
+            text = f"the matrix has {counted(len(words), 'value')}, not {height:,} × {width:,}"
+            raise InputError(section.place, text, "check that the file is complete")
+        values = self._values(words, lambda _: section.place)
+        listed = np.flatnonzero(abs(values) > 0)
+        rows, columns = np.divmod(listed, max(width, 1))
+        is_arc, target = not self.first_mode, self.first_mode + columns
+        return _Links(rows, target, values[listed], is_arc, lambda _: section.place)
 
-    def edge_list(self, options: ReadOptions, notes: list[Note]) -> EdgeList:
-        firsts, seconds, texts, arcs, places = (
-            zip(*self.links, strict=True) if self.links else [()] * 5
+    def edge_list(self, sections: list[_Section]) -> EdgeList:
+        readers = {"arcs": self._pairs, "edges": self._pairs, "matrix": self._matrix}
+        parts = [readers.get(section.keyword, self._lists)(section) for section in sections]
+        source, target, values = (
+            np.concatenate([np.empty(0, np.int32), *(part[i] for part in parts)]) for i in range(3)
         )
-        source, target = np.array(firsts, dtype=np.int32), np.array(seconds, dtype=np.int32)
-        weight = None
-        if any(texts) and not options.unweighted:
-            cells = [text or "1" for text in texts]
-            weight = parse_numbers(cells, places.__getitem__, IGNORE_WEIGHTS, options.decimal)
+        starts = np.cumsum([0, *(len(part.source) for part in parts)])
+
+        def locate(position: int) -> str:
+            index = starts.searchsorted(position, side="right") - 1
+            return parts[index].locate(position - starts[index])
+
+        weighted = not (self.options.unweighted or np.isnan(values).all())
         labels = [self.labels.get(row) or None for row in range(self.count)] if self.labels else []
-        named = all(labels) and len(set(labels)) == self.count
+        named, notes = all(labels) and len(set(labels)) == self.count, []
         if any(labels) and not named:
             self.attributes["label"] = object_array(labels)
             notes.append(Note("Some nodes lack or share a label, so their numbers name them"))
-        weights = "no weights" if weight is None else "weights from the lines' values"
+        weights = "weights from the lines' values" if weighted else "no weights"
         read_as = f"Read as Pajek: names from the {'labels' if named else 'numbers'}, {weights}"
+        arcs = np.repeat([part.is_arc for part in parts], np.diff(starts)).tolist()
         return EdgeList(
-            object_array(labels) if named else numbered_names(self.count, 1 - self.from_zero),
+            object_array(labels) if named else numbered_names(self.count, self.first),
             source,
             target,
-            weight,
+            np.where(np.isnan(values), 1, values) if weighted else None,
             directed=settle_direction(source, target, arcs),
             sides=self.sides,
             attributes=self.attributes,
             notes=[Note(read_as), *notes],
-            locate=places.__getitem__,
+            locate=locate,
         )

@@ -2,15 +2,17 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, NoReturn
 from xml.parsers import expat
 
-from graphspec.graph.graph import Graph
+from graphspec.graph.edge_list import EdgeList
+from graphspec.graph.names import free_name
 from graphspec.io.formats.elements import MAX_DEPTH
 from graphspec.io.input import InputFile, as_utf8
-from graphspec.io.names import free_name
+from graphspec.io.tables.numbers import typed_values
 from graphspec.io.tables.writing import ROWS_PER_PIECE, as_text, plain_values, weight_texts
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import printable
@@ -99,20 +101,26 @@ class TypedColumn:
         return xml_text(as_text(value)) if self.type == "string" else str(value)
 
 
-def edge_elements(graph: Graph, names: Any, template: str) -> Iterator[str]:
-    """The template takes an edge's number, its two ends and its weight."""
-    source, target, weight = graph.edges()
-    for rows in row_chunks(len(source), ROWS_PER_PIECE):
-        ends = names[source[rows]], names[target[rows]]
+def edge_elements(edges: EdgeList, names: Any, template: str, inside: Any) -> Iterator[str]:
+    """The template takes an edge's number, ends and weight, and ``inside(number)`` if given."""
+    for rows in row_chunks(len(edges), ROWS_PER_PIECE):
+        ends = names[edges.source[rows]], names[edges.target[rows]]
         numbers = range(rows.start, rows.stop)
-        yield "".join(map(template.format, numbers, *ends, weight_texts(weight[rows])))
+        weights = repeat("") if edges.weight is None else weight_texts(edges.weight[rows])
+        more = map(inside, numbers) if inside else repeat("")
+        yield "".join(map(template.format, numbers, *ends, weights, more))
 
 
-def typed_columns(columns: Mapping[str, Any], reserved: str) -> list[TypedColumn]:
-    attributes = []
+def typed_columns(columns: Mapping[str, Any], reserved: Sequence[str]) -> list[TypedColumn]:
+    """Titles differ in more than letter case, to which Cytoscape and Gephi are blind."""
+    attributes, taken = [], set(reserved)
     for title, column in columns.items():
+        if hasattr(column, "to_pylist"):  # a table's cells
+            column = typed_values(column.to_pylist())
+        if (lower := title.lower()) in taken:
+            title += free_name(lower, {*taken, *map(str.lower, columns)}).removeprefix(lower)
+        taken.add(title.lower())
         values = plain_values(column)
-        title = free_name(title, columns) if title == reserved else title
         attributes.append(TypedColumn(xml_text(title), _type(values), values))
     return attributes
 

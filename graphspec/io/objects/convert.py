@@ -1,6 +1,7 @@
 """Whatever the caller holds, as a Graph."""
 
 import os
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -87,7 +88,9 @@ def as_graph(
             Option("weight"), f"a {type(obj).__name__} has no named weights", "leave it out"
         )
     if isinstance(obj, Graph):
-        return obj.reweighted(np.sign) if unweighted and obj.weighted else obj
+        if not (unweighted and obj.weighted):
+            return obj
+        return replace(obj.reweighted(np.sign), origin=obj.origin)
     return from_matrix(obj, unweighted=unweighted, symmetrize=symmetrize)
 
 

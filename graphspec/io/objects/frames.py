@@ -8,6 +8,7 @@ import numpy as np
 
 from graphspec.graph.edge_list import EdgeList, Symmetrize
 from graphspec.graph.graph import Graph
+from graphspec.io.input import ReadOptions
 from graphspec.io.objects.matrices import from_matrix
 from graphspec.io.tables.columns import SAMPLE_ROWS, EdgeColumns, choose_columns
 from graphspec.runtime.arrays import Floats
@@ -30,10 +31,10 @@ def from_frame(
         names = frame.index.to_numpy(copy=True)
         return from_matrix(matrix, names, unweighted=unweighted, symmetrize=symmetrize)
     columns = edge_columns(frame, weight=weight, unweighted=unweighted)
-    return list_frame(frame, columns).to_graph(symmetrize)
+    return list_frame(frame, columns, is_whole=True).to_graph(symmetrize)
 
 
-def list_frame(frame: pd.DataFrame, columns: EdgeColumns) -> EdgeList:
+def list_frame(frame: pd.DataFrame, columns: EdgeColumns, *, is_whole: bool = False) -> EdgeList:
     """The edges in the chosen columns."""
     import pandas as pd
 
@@ -48,13 +49,18 @@ def list_frame(frame: pd.DataFrame, columns: EdgeColumns) -> EdgeList:
     if (rows < 0).any():
         place = locate(int(rows.argmin()) // 2)
         raise InputError(place, "a node is missing", "fill it in or drop the row")
+    columns = columns.settled("DataFrame", rows[0::2], rows[1::2], len(nodes) * is_whole)
     weights = None
     if columns.weight is not None:
         numbers = pd.to_numeric(frame.iloc[:, columns.weight], errors="coerce")
         weights = numbers.to_numpy(dtype=np.float64, na_value=np.nan)
     names = np.asarray(nodes, dtype=None if nodes.dtype.kind in "iuf" else object)
     notes = [Note(f"Read the DataFrame as an edge table: {columns.description}"), *columns.notes]
-    return EdgeList(names, rows[0::2], rows[1::2], weights, notes=notes, locate=locate)
+    data = {name: frame.iloc[:, at].to_numpy(copy=True) for name, at in columns.attributes.items()}
+    return EdgeList(
+        names, rows[0::2], rows[1::2], weights,
+        timed=bool(columns.times), edge_attributes=data, notes=notes, locate=locate,
+    )  # fmt: skip
 
 
 def edge_columns(
@@ -70,9 +76,8 @@ def edge_columns(
     columns = choose_columns(
         None if unnamed else [str(name) for name in frame.columns],
         sample,
-        place="DataFrame",
-        weight=None if weight is None else str(weight),
-        unweighted=unweighted,
+        "DataFrame",
+        ReadOptions(weight=None if weight is None else str(weight), unweighted=unweighted),
         remedy=remedy,
     )
     if columns.doubtful:

@@ -1,6 +1,5 @@
 """networkx and igraph graphs as EdgeLists."""
 
-from collections.abc import Callable, Iterable
 from itertools import chain
 from numbers import Integral, Real
 from typing import Any
@@ -21,10 +20,9 @@ def list_networkx(network: Any, *, weight: str | None, unweighted: bool) -> Edge
         source.append(row_of[first])
         target.append(row_of[second])
         data.append(values)
-    weights, notes = None, list[Note]()
-    if not unweighted:
-        keys = dict.fromkeys(chain.from_iterable(data))
-        weights, notes = _edge_weights(keys, lambda key: [edge.get(key) for edge in data], weight)
+    columns = {
+        key: [edge.get(key) for edge in data] for key in dict.fromkeys(chain.from_iterable(data))
+    }
     nodes = [values for _, values in network.nodes(data=True)]
     attributes = {
         str(key): attribute_array([values.get(key) for values in nodes])
@@ -34,35 +32,35 @@ def list_networkx(network: Any, *, weight: str | None, unweighted: bool) -> Edge
         object_array(row_of),
         np.array(source),
         np.array(target),
-        weights,
         directed=network.is_directed(),
         sides=_sides([values.get("bipartite") for values in nodes]),
         attributes=attributes,
-        notes=notes,
+        **_edge_data(columns, weight, unweighted),
     )
 
 
 def list_igraph(network: Any, *, weight: str | None, unweighted: bool) -> EdgeList:
     """An igraph graph, named by its vertices' ``name`` if all have their own, else by index."""
     ends = np.fromiter(chain.from_iterable(network.get_edgelist()), dtype=np.int64)
-    weights, notes = None, list[Note]()
-    if not unweighted:
-        weights, notes = _edge_weights(network.edge_attributes(), network.es.__getitem__, weight)
+    data = _edge_data(
+        {key: network.es[key] for key in network.edge_attributes()}, weight, unweighted
+    )
     columns = {key: network.vs[key] for key in network.vertex_attributes()}
     names = np.arange(network.vcount())
     if len(set(columns.get("name", ())) - {None}) == network.vcount():
         names = object_array(columns.pop("name", ()))
     elif "name" in columns:
-        notes.append(Note("Named the nodes by index, because some names are missing or repeated"))
+        data["notes"].append(
+            Note("Named the nodes by index, because some names are missing or repeated")
+        )
     return EdgeList(
         names,
         ends[0::2],
         ends[1::2],
-        weights,
         directed=network.is_directed(),
         sides=_sides(columns.get("type", [])),
         attributes={key: attribute_array(values) for key, values in columns.items()},
-        notes=notes,
+        **data,
     )
 
 
@@ -72,11 +70,20 @@ def _sides(marks: list[Any]) -> Bools | None:
     return np.array(marks, dtype=bool) if whole and set(marks) == {0, 1} else None
 
 
+def _edge_data(
+    columns: dict[Any, list[Any]], wanted: str | None, unweighted: bool
+) -> dict[str, Any]:
+    """An EdgeList's weights, edge attributes and notes."""
+    weights, notes = (None, []) if unweighted else _edge_weights(columns, wanted)
+    others = {str(key): object_array(values) for key, values in columns.items()}
+    return {"weight": weights, "edge_attributes": others, "notes": notes}
+
+
 def _edge_weights(
-    keys: Iterable[Any], column: Callable[[Any], list[Any]], wanted: str | None
+    columns: dict[Any, list[Any]], wanted: str | None
 ) -> tuple[Floats | None, list[Note]]:
-    """The weights in the wanted edge attribute, or in ``weight``, and notes on the choice."""
-    keys = list(keys)
+    """The weights, taken out of the wanted column or ``weight``, and notes on the choice."""
+    keys = list(columns)
     if wanted is not None and wanted not in keys:
         known = f"use one of {', '.join(map(repr, keys))}" if keys else "leave it out"
         raise InputError(Option("weight"), f"no edge has the attribute {wanted!r}", known)
@@ -84,8 +91,8 @@ def _edge_weights(
         spellings = [key for key in keys if str(key).lower() == "weight"]
         wanted = max(spellings, default=None)  # lower case sorts last
     if wanted is not None:
-        return _as_weights(column(wanted), wanted)
-    numeric = ", ".join(repr(key) for key in keys if _is_numeric(column(key)))
+        return _as_weights(columns.pop(wanted), wanted)
+    numeric = ", ".join(repr(key) for key in keys if _is_numeric(columns[key]))
     remedy = (f"to weigh edges by {numeric}, pass ", Option("weight", "NAME"))
     return None, [Note("Took the graph as unweighted", remedy)] if numeric else []
 

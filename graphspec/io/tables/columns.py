@@ -1,218 +1,264 @@
-"""What a table's columns hold, and which of them are an edge's two nodes and its weight."""
+"""The one rule for which columns of a table are an edge's two ends and its weight."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 
-from graphspec.io.tables.numbers import is_number, is_numeric
+import numpy as np
+
+from graphspec.io.input import ReadOptions, either
+from graphspec.io.tables.numbers import as_float, is_flag, is_numeric
+from graphspec.runtime.arrays import Ints
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Note, Option, Phrase
 
 Cells = Sequence[str]
 
 AS_POINTS = Option("is_points", True, in_python="read_points() and similarity_graph()")
-DELIMITER_OR_FORMAT = (Option("delimiter"), " or ", Option("format"))
-_NODE_COLUMNS = (Option("source"), " and ", Option("target"))
-POINTS_OR_EDGES = ("use ", AS_POINTS, ", or name the node columns with ", _NODE_COLUMNS)
+UNWEIGHTED = Option("unweighted", True)
+SAMPLE_ROWS = 500
+# Long lists of columns are cut short in messages.
+LISTED_COLUMNS = 8
 
 # The years 1985 to 2049, in seconds or milliseconds.
 _UNIX_TIMES = ((5e8, 2.5e9), (5e11, 2.5e12))
-# SocioPatterns badges report every 20 seconds, and some studies count from their own start.
-_CONTACT_INTERVAL = 20
 # Source, target, weight and time: more numbers than these a row are measurements.
 _MAX_NUMERIC_COLUMNS = 4
 # With fewer rows than this, it means nothing that no name repeats.
 _TELLING_ROWS = 8
-_WEIGHT_NAMES = ("weight", "combinedscore", "weights", "edgeweight")
-_ROW_NAMES = ("", "unnamed0", "index")
-_AXIS = re.compile(r"[xyz]|(x|pc|dim|feature|umap|tsne)\d+|lat(itude)?|lon(g|gitude)?|lng")
-_ID_WORD = re.compile(r"(?<![a-z])(id|entrez)(?![a-z])", re.IGNORECASE)
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}")
+# So many different numbers are in rising order by chance less than once in a hundred.
+_TELLING_RISES = 5
+# Two columns of numbers draw on the same nodes if they have this share of their values in common.
+_SHARED = 0.1
 
-# Long lists of columns are cut short in messages.
-LISTED_COLUMNS = 8
-
-# The names of an edge's two ends, as `simplified` spells them. The first pair found is used.
+# Names are matched as `simplified` spells them. The first one found is used.
+_WEIGHT_NAMES = ("weight", "combinedscore", "weights", "edgeweight", "value", "tie")
 _END_NAMES = re.findall(
     r"(\w+)/(\w+)",
     """
-    officialsymbolinteractora/officialsymbolinteractorb officialsymbola/officialsymbolb
     source/target src/dst src/dest src/tgt src/trg src/target source/dest source/destination
     source/sink from/to origin/destination origin/dest orig/dest sender/receiver sender/recipient
     head/tail parent/child ego/alter citing/cited follower/followee follower/followed bait/prey
     regulator/target tf/target predator/prey consumer/resource winner/loser caller/callee
-    exporter/importer pre/post presynaptic/postsynaptic subject/object start/end u/v i/j
+    exporter/importer pre/post presynaptic/postsynaptic subject/object actor/recipient start/end
+    u/v i/j
     """,
 )
 _FILLER = re.compile(r"(node|vertex|n)?(id|name|label)?$|^(node|vertex|id)")
 _NODE_NOUN = re.compile(
     r"node|vertex|protein|gene|interactor|symbol|user|person|actor|author|character|item|name|"
-    r"entity|word|species|city|country|airport|team|player|drug|^(numeric)?id$"
+    r"entity|word|species|city|country|airport|team|player|drug|alter|^(numeric)?id$"
 )
-
-SAMPLE_ROWS = 500
+_TIME_NAME = re.compile(r"t|ts|date|datetime|(unix|start|contact)?(time(stamp)?|ts)|createdat")
+_AXIS = re.compile(r"[xyz]|(x|pc|dim|feature|umap|tsne)\d+|lat(itude)?|lon(g|gitude)?|lng")
+_ID_WORD = re.compile(r"(?<![a-z])(id|entrez)(?![a-z])", re.IGNORECASE)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}")
 
 
 @dataclass(frozen=True)
 class EdgeColumns:
-    """Positions from 0, with a phrase that says so, and notes on what else could be meant.
+    """Positions from 0, and each column's name or else its number from 1.
 
-    ``doubtful`` is true where the nodes are numbers that only their position made nodes.
+    Attributes:
+        spare: The other columns that could be weights; ``flags`` are those of yes and no.
+        doubtful: The nodes are numbers that only their position made nodes.
     """
 
+    titles: Sequence[str | int]
     source: int
     target: int
     weight: int | None
-    description: str
-    notes: tuple[Note, ...]
+    times: Sequence[int]
+    spare: Sequence[int]
+    flags: Sequence[int]
     doubtful: bool
+
+    @property
+    def description(self) -> str:
+        """Which columns are used, in a phrase."""
+        ends = f"{_shown(self.titles[self.source])} and {_shown(self.titles[self.target])}"
+        at = self.weight
+        weights = "no weights" if at is None else f"weights from {_shown(self.titles[at])}"
+        return f"nodes from {ends}, {weights}" + "".join(
+            f", times from {_shown(self.titles[time])}" for time in self.times[:1]
+        )
+
+    @property
+    def notes(self) -> list[Note]:
+        """On the numbers that were not used."""
+        return [spare_weights([self.titles[i] for i in self.spare])] if self.spare else []
+
+    @property
+    def attributes(self) -> dict[str, int]:
+        """The other columns that have a name, or hold the times."""
+        named = (
+            {"time": self.times[0]}
+            if self.times and self.titles[self.times[0]] == self.times[0] + 1
+            else {}
+        )
+        named |= {title: i for i, title in enumerate(self.titles) if isinstance(title, str)}
+        return {k: i for k, i in named.items() if i not in (self.source, self.target, self.weight)}
+
+    def settled(self, place: str, source: Ints, target: Ints, n: int) -> "EdgeColumns":
+        """The choice once all rows are known: they may list pairs that are no edge."""
+        if self.weight is not None or not self.spare:
+            return self
+        pairs = n * (n - 1) // 2
+        every_pair = n > 3 and pairs <= len(source)
+        if every_pair:
+            low, high = np.sort([source, target], axis=0).astype(np.int64)
+            every_pair = len(np.unique((low * n + high)[low != high])) == pairs
+        if every_pair and len(self.flags) == 1:
+            return replace(self, weight=self.flags[0], spare=[*{*self.spare} - {*self.flags}])
+        if every_pair or self.flags == self.spare:
+            weights = [Option("weight", self.titles[i]) for i in self.flags or self.spare]
+            text = f"each row may be an edge, or {_shown(weights[0].value)} may say which rows are"
+            raise InputError(place, text, ("pass ", either([*weights[:7], UNWEIGHTED])))
+        return self
 
 
 def choose_columns(
     names: Sequence[str] | None,
     sample: Sequence[Cells],
-    *,
     place: str,
-    source: str | int | None = None,
-    target: str | int | None = None,
-    weight: str | int | None = None,
-    unweighted: bool = False,
+    options: ReadOptions,
+    *,
     trusted: bool = False,
-    remedy: Phrase = POINTS_OR_EDGES,
+    remedy: Phrase = "",
 ) -> EdgeColumns:
     """Choose from the header, if any, and each column's first cells as text.
 
     A table that looks like measurements is refused, unless it is ``trusted`` to list edges.
+    ``remedy`` replaces the advice to name the ends by options.
     """
     width = len(sample)
     if width < 2:
-        raise InputError(place, "one column cannot hold edges", ("set ", DELIMITER_OR_FORMAT))
+        remedy = remedy or ("set ", Option("delimiter"), " or ", Option("format"))
+        raise InputError(place, "one column cannot hold edges", remedy)
+    titles = [name or i for i, name in enumerate(names or [""] * width, 1)]
+    plain = [simplified(name) for name in names or [""] * width]
+    first, second, weight = (
+        None if wanted is None else find_column(wanted, names, width, place)
+        for wanted in (options.source, options.target, options.weight)
+    )
+    numbers = [i for i, cells in enumerate(sample) if is_numeric(cells) or is_flag(cells)]
+    if weight is None:
+        # An empty or wordy `weight` is an error to show, but a wordy `value` is something else.
+        fit = [i for i in range(width) if i in numbers or "weight" in plain[i]]
+        fit = [i for i in fit if i not in (first, second)]
+        weight = next((i for name in _WEIGHT_NAMES for i in fit if plain[i] == name), None)
 
-    def title(column: int) -> str:
-        return repr(names[column]) if names and names[column] else f"column {column + 1}"
-
-    def find(wanted: str | int | None) -> int | None:
-        return None if wanted is None else find_column(wanted, names, width, place)
-
-    given, weight_at = (find(source), find(target)), find(weight)
-    if weight_at is None:
-        weight_at = _named_weight(names or (), given)
-    by_name = named_ends(names or ())
-    guessed = by_name or _ends_by_position(names, sample, weight_at)
-    first, second = _complete(given, guessed)
-    if first == second or (weight is not None and weight_at in (first, second)):
-        roles = (Option("source"), ", ", Option("target"), " and ", Option("weight"))
-        raise InputError(place, "one column has two roles", ("set ", roles))
-    told = trusted or given != (None, None)
-    if not (told or (names and says_edges([names[first], names[second]]))):
+    told, by_name = trusted or (first, second) != (None, None), named_ends(names or ())
+    readings = _readings(titles, sample, weight, by_name)
+    if len(readings) > 1 and (first, second) == (None, None):
+        shown = " or ".join(f"{_shown(titles[i])} and {_shown(titles[j])}" for i, j in readings)
+        choices = either([as_ends(titles[i], titles[j]) for i, j in readings])
+        raise InputError(place, f"the nodes could be in {shown}", remedy or ("pass ", choices))
+    guess = readings[0]
+    first = guess[guess[0] == second] if first is None else first
+    second = guess[guess[1] != first] if second is None else second
+    if first == second or (options.weight is not None and weight in (first, second)):
+        raise InputError(place, "one column has two roles", ("set ", as_ends(None, None)))
+    if not (told or says_edges([plain[first], plain[second]])):
         reason = _fraction(sample[first]) or _fraction(sample[second])
-        if not (reason or by_name):
-            reason = _sign_of_measurements(names, sample, first, second)
-        if reason:
-            raise InputError(place, f"this looks like measurements, not edges ({reason})", remedy)
+        if reason := reason or (not by_name and _measurements(names, sample, first, second)):
+            raise as_measurements(place, reason, titles[first], titles[second], remedy)
 
-    others = [i for i in range(width) if i not in (first, second) and is_numeric(sample[i])]
-    times = [i for i in others if _is_time(sample[i]) or (names is None and i < first)]
-    if weight_at is None and names is None and 2 in others and 2 not in times:
-        weight_at = 2
-    if unweighted or weight_at in (first, second):
-        weight_at = None
-    notes = []
-    if names is None and (unused := [title(i) for i in times if i != weight_at]):
-        notes.append(
-            Note(f"Took {' and '.join(unused)} for times, which are neither node nor weight")
-        )
-    spare = [i for i in others if i not in (weight_at, *times) and (not names or names[i])]
-    # Ids and Entrez numbers are numeric too, but nobody would weigh by them.
-    spare = [i for i in spare if not (names and _ID_WORD.search(names[i]))]
-    if spare and not unweighted:
-        notes.append(spare_weights([names[i] if names else i + 1 for i in spare]))
-    weights = "no weights" if weight_at is None else f"weights from {title(weight_at)}"
-    description = f"nodes from {title(first)} and {title(second)}, {weights}"
-    doubtful = not (told or by_name) and (is_numeric(sample[first]) or is_numeric(sample[second]))
-    return EdgeColumns(first, second, weight_at, description, tuple(notes), doubtful)
+    others = [i for i in range(width) if i not in (first, second, weight)]
+    times = [i for i in others if _is_time(sample[i]) or _TIME_NAME.fullmatch(plain[i])]
+    if weight is None and names is None and 2 in others and 2 in numbers and 2 not in times:
+        if not is_rising(sample[2]):
+            weight = 2
+        elif options.unweighted:
+            times.append(2)
+        else:
+            text = "column 3 only rises, so it could hold times or weights"
+            raise InputError(place, text, ("pass ", either([UNWEIGHTED, Option("weight", 3)])))
+    # Ids, Entrez numbers and row numbers are numeric too, but nobody would weigh by them.
+    spare = [i for i in others if i in numbers and i not in (weight, *times)]
+    spare = [i for i in spare if not names or (names[i] and not _ID_WORD.search(names[i]))]
+    if options.unweighted or weight in (first, second):
+        weight, spare = None, []
+    flags = [i for i in spare if is_flag(sample[i])]
+    doubtful = not (told or by_name) and (first in numbers or second in numbers)
+    return EdgeColumns(titles, first, second, weight, times, spare, flags, doubtful)
 
 
-def spare_weights(names: Sequence[object]) -> Note:
-    """The note on numeric edge columns that were not used."""
-    remedy = (Option("weight", "NAME"), " makes one the weight")
-    return Note(f"Numeric edge data not used: {quoted_list(names)}", remedy)
-
-
-def note_header() -> Note:
-    """The note on a header that could have been an edge."""
-    return Note("Took the first row for a header", (Option("header", False), " makes it an edge"))
-
-
-def _named_weight(names: Sequence[str], taken: tuple[int | None, int | None]) -> int | None:
-    plain = [None if i in taken else simplified(name) for i, name in enumerate(names)]
-    return next((plain.index(name) for name in _WEIGHT_NAMES if name in plain), None)
-
-
-def _complete(given: tuple[int | None, int | None], guessed: tuple[int, int]) -> tuple[int, int]:
-    first, second = given
-    if first is None:
-        first = guessed[0] if guessed[0] != second else guessed[1]
-    if second is None:
-        second = guessed[1] if guessed[1] != first else guessed[0]
-    return first, second
-
-
-def _ends_by_position(
-    names: Sequence[str] | None, sample: Sequence[Cells], weight: int | None
-) -> tuple[int, int]:
-    """The first two columns, past any that hold row numbers, times or the kind of link."""
+def _readings(
+    titles: Sequence[str | int],
+    sample: Sequence[Cells],
+    weight: int | None,
+    by_name: tuple[int, int] | None,
+) -> list[tuple[int, int]]:
+    """The pairs of columns that could be the ends. More than one is a doubt."""
+    if by_name:
+        return [by_name]
     free = [i for i in range(len(sample)) if i != weight]
-    while len(free) > 2 and _precedes_nodes(names and names[free[0]], [sample[i] for i in free]):
+    while len(free) > 2 and _leads_rows(titles, sample, free):
         del free[0]
-    if len(free) < 2:
-        return 0, 1
-    if len(free) > 2:
-        left, middle, right = (set(sample[i]) for i in free[:3])
-        is_relation = not middle & (left | right) and len(middle) < len(right)
-        if left & right and is_relation and not is_numeric(sample[free[1]]):
-            return free[0], free[2]
-    return free[0], free[1]
+    if len(free) < 3:
+        return [(free[0], free[1]) if len(free) == 2 else (0, 1)]
+    first, second, third = free[:3]
+    values = {i: set(sample[i]) - {""} for i in free[:LISTED_COLUMNS]}
+
+    def shared(i: int, j: int) -> float:
+        return len(values[i] & values[j]) / max(1, len(values[i] | values[j]))
+
+    if is_numeric(sample[second]) and is_numeric(sample[third]):
+        # Any numbers may coincide, so they prove nothing. They can only raise a doubt.
+        later = shared(second, third) > max(_SHARED, 2 * shared(first, second))
+        telling = (
+            len(sample[first]) >= _TELLING_ROWS and len(values[third]) > len(values[second]) / 2
+        )
+        return [(first, second), *[(second, third)] * (later and telling)]
+    if shared(first, second):
+        return [(first, second)]
+    # The second column may be another name for the first, or the kind of link.
+    pairings = len(set(zip(sample[first], sample[second], strict=True)))
+    is_alias = pairings == len(values[first]) == len(values[second]) < len(sample[first])
+    for i, j in combinations(values, 2):
+        if shared(i, j) and len(values[i] | values[j]) >= len(values[second]):
+            is_link = len(values[second]) < len(values[j]) and not is_numeric(sample[second])
+            if i == first and (is_alias or (is_link and j == third)):
+                return [(i, j)]
+            if not is_numeric(sample[j]):
+                return [(first, second), (i, j)]
+    return [(first, second), *[(first, third)] * (is_alias and not is_numeric(sample[third]))]
 
 
-def _precedes_nodes(name: Sequence[str] | None, columns: Sequence[Cells]) -> bool:
-    cells, after = columns[0], columns[1:3]
-    if isinstance(name, str) and simplified(name) in _ROW_NAMES and len(set(cells)) == len(cells):
-        return True
-    if not any(cells) or all(map(_DATE.match, cells)):
-        return True
-    if _is_time(cells):
-        return not any(map(_is_time, after))
-    if len(cells) < _TELLING_ROWS or not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
-        return False
-    ticks = [int(cell) for cell in cells]
-    rising = ticks[0] < ticks[-1] and all(a <= b for a, b in pairwise(ticks))
-    on_beat = all(tick % _CONTACT_INTERVAL == 0 for tick in ticks)
-    nodes_on_beat = all(cell.endswith("0") for cell in after[0])
-    return rising and on_beat and not nodes_on_beat and bool(set(after[0]) & set(after[1]))
+def _leads_rows(titles: Sequence[str | int], sample: Sequence[Cells], free: list[int]) -> bool:
+    """Whether the first free column is empty, or numbers the rows, or holds their times."""
+    title, cells = titles[free[0]], sample[free[0]]
+    if isinstance(title, int):
+        unnamed = any(isinstance(other, str) for other in titles)
+    else:
+        unnamed = simplified(title) in ("unnamed0", "index") and len(set(cells)) == len(cells)
+    timed = _is_time(cells) or bool(_TIME_NAME.fullmatch(simplified(str(title))))
+    return unnamed or not any(cells) or (timed and not _is_time(sample[free[1]]))
 
 
 def _is_time(cells: Cells) -> bool:
-    values = [_value(cell) for cell in cells if cell]
-    return bool(values) and any(all(low <= v < high for v in values) for low, high in _UNIX_TIMES)
+    present = [cell for cell in cells if cell]
+    unix = (all(low <= as_float(cell) < high for cell in present) for low, high in _UNIX_TIMES)
+    return bool(present) and (any(unix) or all(map(_DATE.match, present)))
 
 
-def _value(cell: str) -> float:
-    try:
-        return float(cell.replace(",", ".")) if is_number(cell) else 0.0
-    except ValueError:
-        return 0.0
+def is_rising(cells: Cells) -> bool:
+    """Whether numbers never fall, and rise more often than chance explains."""
+    values = list(map(as_float, cells))
+    return len(set(values)) >= _TELLING_RISES and all(a <= b for a, b in pairwise(values))
 
 
 def _fraction(cells: Cells) -> str | None:
-    found = next((cell for cell in cells if _value(cell) % 1 > 0), None)
+    found = next((cell for cell in cells if as_float(cell) % 1 > 0), None)
     return f"{found} would be a node" if found and is_numeric(cells) else None
 
 
-def _sign_of_measurements(
+def _measurements(
     names: Sequence[str] | None, sample: Sequence[Cells], first: int, second: int
 ) -> str | None:
+    """A sign that the table holds measurements, if there is one."""
     ends = (sample[first], sample[second])
     numeric = [i for i, cells in enumerate(sample) if is_numeric(cells)]
     if second in numeric and len(numeric) > _MAX_NUMERIC_COLUMNS:
@@ -226,6 +272,28 @@ def _sign_of_measurements(
     if apart and len(set(numeric) - {first}) > 1 and (measured or classed):
         return "each row has a name of its own and several numbers"
     return None
+
+
+def as_measurements(
+    place: str, reason: str, first: str | int, second: str | int, remedy: Phrase = ""
+) -> InputError:
+    """The error for a table that is no list of edges."""
+    remedy = remedy or ("use ", AS_POINTS, ", or for edges pass ", as_ends(first, second))
+    return InputError(place, f"this looks like measurements, not edges ({reason})", remedy)
+
+
+def as_ends(first: str | int | None, second: str | int | None) -> Phrase:
+    """The options that make two columns the ends."""
+    return Option("source", first), " and ", Option("target", second)
+
+
+def spare_weights(names: Sequence[object]) -> Note:
+    """The note on numeric edge columns that were not used."""
+    remedy = (
+        Option("weight", names[0]),
+        " weighs the edges by it" if len(names) == 1 else " picks the first",
+    )
+    return Note(f"Numeric edge data not used: {quoted_list(names)}", remedy)
 
 
 def simplified(name: str) -> str:
@@ -265,11 +333,8 @@ def named_ends(names: Sequence[str]) -> tuple[int, int] | None:
 
 def says_edges(names: Sequence[str]) -> bool:
     """Whether two names can mean nothing but the ends of an edge."""
-    return set(map(simplified, names)) in (
-        {"source", "target"},
-        {"from", "to"},
-        {"citing", "cited"},
-    )
+    pair = set(map(simplified, names))
+    return pair in ({"source", "target"}, {"from", "to"}, {"citing", "cited"})
 
 
 def shared_stem(first: str, second: str) -> str:
@@ -287,3 +352,7 @@ def quoted_list(names: Sequence[object]) -> str:
     shown = ", ".join(map(repr, names[:LISTED_COLUMNS]))
     hidden = len(names) - LISTED_COLUMNS
     return f"{shown} and {hidden:,} more" if hidden > 0 else shown
+
+
+def _shown(title: object) -> str:
+    return f"column {title}" if isinstance(title, int) else repr(title)

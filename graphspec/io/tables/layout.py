@@ -8,14 +8,14 @@ from itertools import chain, islice
 from typing import TypeAlias
 
 from graphspec.io.input import InputFile, ReadOptions
-from graphspec.io.tables.columns import SAMPLE_ROWS, named_ends, simplified
+from graphspec.io.tables.columns import SAMPLE_ROWS, named_ends
 from graphspec.io.tables.numbers import is_missing, is_number, is_numeric
-from graphspec.io.tables.rows import (
+from graphspec.io.tables.parsing import (
     BLANKS,
     QUOTED,
     BrokenRow,
-    Dialect,
     Row,
+    Syntax,
     is_comment,
     is_marked,
     is_plain_comment,
@@ -46,10 +46,19 @@ _COMPARED_ROWS = 50
 
 
 @dataclass(frozen=True)
+class Subject:
+    """What a table is about: how its header is told, and what its sheet or file is called."""
+
+    is_header: HeaderTest
+    is_header_comment: HeaderTest
+    role: str = "^$"
+
+
+@dataclass(frozen=True)
 class Layout:
     """What the top of a file shows. The body starts at byte ``offset``."""
 
-    dialect: Dialect
+    syntax: Syntax
     names: Row | None
     sample: list[Row]
     offset: int
@@ -57,16 +66,17 @@ class Layout:
     notes: list[Note]
 
 
-def find_layout(file: InputFile, options: ReadOptions, is_header: HeaderTest) -> Layout:
+def find_layout(file: InputFile, options: ReadOptions, subject: Subject) -> Layout:
     """Work out the layout from the first rows; ``options`` override each guess."""
     lines, start, hint = _head(file)
+    is_header = subject.is_header
     own = _has_own_comment(lines, start)
     delimiter = BLANKS if own else hint or _delimiter(lines, start)
     if options.delimiter is not None:
         delimiter = parse_delimiter(options.delimiter)
     dictionaries = bool(_DICTIONARY.search("".join(lines[start : start + 1])))
-    dialect = Dialect(delimiter, dictionaries=dictionaries)
-    numbers, rows = _sample(file, lines, start, dialect)
+    syntax = Syntax(delimiter, dictionaries=dictionaries)
+    numbers, rows = _sample(file, lines, start, syntax)
     width = _usual_width([row for row in rows if not is_marked(row[0])] or rows)
 
     top = 0 if own else count_titles(rows, width, is_header, options.header)
@@ -82,22 +92,24 @@ def find_layout(file: InputFile, options: ReadOptions, is_header: HeaderTest) ->
         cells = len(first) + (delimiter != BLANKS) * (len(line) - len(line.rstrip(delimiter)))
         names: Row | None = header_names(first, body, width, cells)
         end = numbers[top + 1] - 1 if body else len(lines)
-        dialect = replace(dialect, header_line=line)
+        syntax = replace(syntax, header_line=line)
     else:
         body, end = rows[top:], numbers[top] - 1
-        names = None if options.header is False else commented_header(comments, delimiter, width)
+        names = (
+            None
+            if options.header is False
+            else _commented_header(comments, delimiter, width, body, subject)
+        )
     if names:
         width = len(names)
     elif delimiter != BLANKS:  # columns that are mostly empty still have their delimiters
         width = max(width, min(max(map(len, body)), lines[end].count(delimiter) + 1))
-    elif options.unweighted and width == 2:  # only some edges may have a weight
-        width = min(3, max(map(len, body)))
     numbered = all(is_number(row[0]) or is_marked(row[0]) for row in body)
     numbered = numbered and is_numeric([row[0] for row in body])
-    dialect = replace(dialect, width=width, numbered=numbered)
-    body = [row for row in body if not (is_marked(row[0]) and is_comment(row, dialect))]
+    syntax = replace(syntax, width=width, numbered=numbered)
+    body = [row for row in body if not (is_marked(row[0]) and is_comment(row, syntax))]
     return Layout(
-        dialect,
+        syntax,
         names,
         [(row + [""] * width)[:width] for row in body],
         sum(len(line.encode()) for line in lines[:end]),
@@ -144,19 +156,16 @@ def _has_own_comment(lines: list[str], start: int) -> bool:
 
 
 def _sample(
-    file: InputFile, lines: list[str], start: int, dialect: Dialect
+    file: InputFile, lines: list[str], start: int, syntax: Syntax
 ) -> tuple[list[int], list[Row]]:
-    found = []
     try:
-        for number, cells in split_rows(lines[start:], dialect):
-            if cells:
-                found.append((start + number, cells))
+        found = split_rows("".join(lines[start:]).encode(), syntax)
     except BrokenRow as error:
         # The sample may end inside a quoted cell. A real fault is found when the body is read.
+        found = split_rows("".join(lines[start : start + error.line - 1]).encode(), syntax)
         if len(found) < 2:
-            place = f"{file.name}:{start + error.line}"
-            raise InputError(place, error.problem, error.remedy) from None
-    if not found:
+            raise error.at(file.name, start) from None
+    if not (found := [(start + number, cells) for number, cells in found if cells]):
         raise InputError(file.name, "there are no rows, only comments", "check the file")
     return [number for number, _ in found], [cells for _, cells in found]
 
@@ -299,12 +308,14 @@ def header_names(row: Row, body: list[Row], width: int, cells: int) -> Row:
     return names + [""] * (min(width, cells) - len(names))
 
 
-def commented_header(comments: list[str], delimiter: str, width: int) -> Row | None:
+def _commented_header(
+    comments: list[str], delimiter: str, width: int, body: list[Row], subject: Subject
+) -> Row | None:
     """Column names in the last comment, as in ``# source target weight``."""
     text = comments[-1].lstrip("#% \t") if comments else ""
-    for mark in (delimiter, BLANKS):
+    for mark in (delimiter, BLANKS) if text else ():
         names = split_line(text, mark)
-        if len(names) == width and (named_ends(names) or "weight" in map(simplified, names[2:])):
+        if len(set(names)) == len(names) == width and subject.is_header_comment(names, body):
             return names
     return None
 

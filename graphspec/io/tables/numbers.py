@@ -1,4 +1,4 @@
-"""What the names and the first cells of a table's columns say about them."""
+"""Numbers as people and programs write them in cells."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from graphspec.runtime.arrays import Floats, attribute_array, object_array
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import Note, Option, Phrase
+from graphspec.runtime.messages import Option, Phrase
 from graphspec.runtime.threads import parallel_map
 
 _NUMBER = re.compile(r"[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
@@ -22,6 +22,8 @@ _GROUPED = {
 _SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([ '’\xa0\u202f]\d{3})+([.,]\d*)?")
 # Digits that a number would not keep: leading zeros, or more than float64 holds.
 _CODE = re.compile(r"[+-]?0\d+|\d{16,}")
+_NAME_THE_MARK = ("pass ", Option("decimal", ","), " or ", Option("decimal", "."))
+_TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _WHOLE = re.compile(r"-?\d+")
 
 
@@ -53,7 +55,9 @@ def parse_numbers(
     values = np.empty(len(cells))
     for row, cell in enumerate(cells):
         try:
-            values[row] = to_number(cell, decimal)
+            values[row] = (
+                _TRUTH[word] if (word := cell.lower()) in _TRUTH else to_number(cell, decimal)
+            )
         except ValueError:
             raise InputError(locate(row), f"{cell[:40]!r} is not a number", remedy) from None
     return values
@@ -96,18 +100,30 @@ def find_decimal_mark(cells: Sequence[str], locate: Callable[[int], str]) -> str
         raise InputError(
             locate(row),
             f"the comma in {cells[row]} could mark decimals or thousands",
-            ("name the decimal mark with ", Option("decimal", ","), " or ", Option("decimal", ".")),
+            _NAME_THE_MARK,
         )
     return mark or "."
 
 
-def thousands_notes(cells: Sequence[str]) -> list[Note]:
-    """For a table from a locale of decimal commas, a note if ``1.250`` may mean 1250."""
-    doubtful = next((cell for cell in cells if _GROUPED[","].fullmatch(cell)), None)
-    if doubtful is None or proven_decimal_mark(cells):
-        return []
-    remedy = (Option("decimal", ","), " makes it thousands")
-    return [Note(f"Took the point in {doubtful} for a decimal mark", remedy)]
+def check_points(cells: Sequence[str], locate: Callable[[int], str]) -> None:
+    """In a table from a locale of decimal commas, refuse a ``1.250`` that may mean 1250."""
+    row = next((row for row, cell in enumerate(cells) if _GROUPED[","].fullmatch(cell)), None)
+    if row is not None and not proven_decimal_mark(cells):
+        text = f"the point in {cells[row]} could mark thousands or decimals"
+        raise InputError(locate(row), text, _NAME_THE_MARK)
+
+
+def is_flag(cells: Sequence[str]) -> bool:
+    """Whether a column says only yes or no, as 1 and 0 or in words, and sometimes no."""
+    values = {_TRUTH.get(cell.lower(), as_float(cell)) for cell in cells if not is_missing(cell)}
+    return 0 in values and values <= {0, 1}
+
+
+def as_float(cell: str) -> float:
+    """A cell's value for a rough look, or NaN."""
+    with suppress(ValueError):
+        return float(cell.replace(",", "."))
+    return np.nan
 
 
 def is_code(cell: str) -> bool:

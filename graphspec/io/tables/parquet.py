@@ -11,7 +11,7 @@ from pyarrow import parquet
 
 from graphspec.io.input import InputFile, damaged
 from graphspec.io.tables.columns import SAMPLE_ROWS
-from graphspec.io.tables.rows import Row, as_cell
+from graphspec.io.tables.parsing import Row
 from graphspec.io.tables.writing import Columns, as_text, plain_values
 from graphspec.runtime.limits import require_memory
 from graphspec.runtime.messages import Note
@@ -41,7 +41,9 @@ class ParquetTable:
     decimal: str | None = None
 
     def __post_init__(self) -> None:
-        self.names: Row | None = ["" if one == "__index_level_0__" else one for one in self.fields]
+        self.names: Row | None = [
+            "" if one.startswith("__index_level_") else one for one in self.fields
+        ]
         self.width = len(self.fields)
 
     def columns(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
@@ -78,12 +80,14 @@ def open_parquet(file: InputFile) -> ParquetTable:
 
 
 def fields_and_sample(content: parquet.ParquetFile, place: str) -> tuple[list[str], list[Row]]:
-    """The columns' names, and the first rows as text."""
+    """The columns' names, and the first rows as text. pandas stores its index last: it leads."""
     with _decoding(place):
+        schema = content.schema_arrow
+        index = (schema.pandas_metadata or {}).get("index_columns", [])
+        fields = sorted(schema.names, key=lambda name: name not in index)
         head = next(content.iter_batches(SAMPLE_ROWS, use_threads=False), None)
-        columns = [] if head is None else [column.to_pylist() for column in head.columns]
-        rows = [list(map(as_cell, row)) for row in zip(*columns, strict=True)]
-        return content.schema_arrow.names, rows
+        columns = [] if head is None else [head[name].to_pylist() for name in fields]
+        return fields, [list(map(as_text, row)) for row in zip(*columns, strict=True)]
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from graphspec.io.tables.rows import guard_formula
+from graphspec.io.tables.parsing import guard_formula
 from graphspec.runtime.arrays import is_instance
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.threads import row_chunks

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from graphspec.io.formats.catalog import network_signature
 from graphspec.io.input import FilePath, InputFile, ReadOptions, load
 from graphspec.io.node_tables import KEY_NAMES
 from graphspec.io.tables.columns import simplified
-from graphspec.io.tables.layout import words_above_numbers
+from graphspec.io.tables.layout import Subject, words_above_numbers
 from graphspec.io.tables.numbers import (
     find_decimal_mark,
     is_code,
@@ -24,11 +24,12 @@ from graphspec.io.tables.numbers import (
     proven_decimal_mark,
     to_number,
 )
-from graphspec.io.tables.rows import Row, split_line
-from graphspec.io.tables.table import Column, TableReader, TextTable, as_list, open_table
+from graphspec.io.tables.parsing import Column, Row
+from graphspec.io.tables.table import TableReader, TextTable, check_numbers, check_texts, open_table
+from graphspec.points.tables.columns import assign_roles
 from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import Note, Option
+from graphspec.runtime.messages import Note, Option, counted
 from graphspec.runtime.threads import using_threads
 
 if TYPE_CHECKING:
@@ -50,11 +51,13 @@ def read_points(
     decimal: str | None = None,
     encoding: str | None = None,
     sheet: str | int | None = None,
+    skip_incomplete: bool | Sequence[Hashable] = False,
     threads: int | None = None,
 ) -> pd.DataFrame:
     """Read delimited text, a workbook, Parquet or .npy with one point a row.
 
-    The options are those of `read`.
+    The options are those of `read`. `skip_incomplete` drops the rows that lack a measurement, in
+    any column that would be a feature or else in the columns that it lists.
 
     Returns:
         The table as it stands; `similarity_graph` decides which columns are features. Without a
@@ -79,9 +82,16 @@ def read_points(
         raise InputError(source.name, f"this is a network ({format})", ("read it without ", option))
     else:
         with using_threads(threads):
-            table = open_table(source, options, _is_header)
-            frame, skipped = _without_totals(_table_frame(table, header))
+            table = open_table(source, options, Subject(_is_header, _is_header))
+            frame, skipped = _without_totals(_table_frame(table))
         notes = [Note(f"Read as a table of points ({table.description})"), *table.notes, *skipped]
+    if skip_incomplete:
+        wanted = None if skip_incomplete is True else skip_incomplete
+        columns = {str(name): column for name, column in frame.items()}
+        features, _ = assign_roles(columns, wanted, None, source.name)
+        lacking = np.any([columns[name].isna() for name in features] or [[False] * len(frame)], 0)
+        frame = frame[~lacking]
+        notes += [Note(f"Skipped {counted(lacking.sum(), 'incomplete row')}")] * int(lacking.any())
     frame.attrs.update(source=source.name, notes=notes)
     return frame
 
@@ -106,12 +116,14 @@ def _array_frame(source: InputFile) -> pd.DataFrame:
     return pd.DataFrame(array.astype(array.dtype.newbyteorder("="), copy=False))
 
 
-def _table_frame(table: TableReader, header: bool | None) -> pd.DataFrame:
+def _table_frame(table: TableReader) -> pd.DataFrame:
     import pandas as pd
 
     if not table.sample:
         raise InputError(table.place, "there is a header but no row", "check the file")
     columns = table.columns(range(table.width))
+    check_numbers(table, dict(enumerate(columns)))
+    check_texts(table)
     if isinstance(table, TextTable):
         samples = list(zip(*table.sample, strict=True))
         figures = [cell for cells in samples if is_numeric(cells) for cell in cells]
@@ -120,8 +132,8 @@ def _table_frame(table: TableReader, header: bool | None) -> pd.DataFrame:
     else:
         values = [column.to_pandas() for column in columns]
     frame = pd.DataFrame(dict(enumerate(values)))
-    if names := table.names or (header is None and _commented_names(table)):
-        frame.columns = pd.Index(names)
+    if table.names:
+        frame.columns = pd.Index(table.names)
     return frame
 
 
@@ -137,24 +149,15 @@ def _without_totals(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
     return frame.iloc[:-1], [Note(f"Skipped the last row, {title!r}, which sums up the others")]
 
 
-def _commented_names(table: TableReader) -> Row | None:
-    """``numpy.savetxt`` writes its header as a comment."""
-    if not (isinstance(table, TextTable) and table.comments):
-        return None
-    names = split_line(table.comments[-1].lstrip("#% "), table.dialect.delimiter)
-    fits = len(set(names)) == len(names) == table.width
-    return names if fits and _is_header(names, table.sample) else None
-
-
 def _typed(
     column: Column, sample: Sequence[str], table: TableReader, decimal: str | None
 ) -> np.ndarray:
     """Numbers, unless the cells are text or codes such as 007. A stray word stays as it is."""
     if (not is_numeric(sample) and any(sample)) or any(map(is_code, sample)):
-        return object_array([cell or None for cell in as_list(column)])
+        return object_array([cell or None for cell in column.to_pylist()])
     values = None if decimal == "," else plain_numbers(column)
     if values is None:
-        texts = as_list(column)
+        texts = column.to_pylist()
         mark = decimal or find_decimal_mark(texts, table.locate)
         cells = [_number_or_word(text, mark) for text in texts]
         if any(isinstance(cell, str) for cell in cells):
