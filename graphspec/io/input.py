@@ -122,14 +122,18 @@ def as_utf8(file: InputFile, encoding: str | None) -> InputFile:
 
 
 def _encoding_of(file: InputFile) -> str:
+    # ASCII, the common case, is spared a decoded copy. UTF-16 is told from it by its zero bytes.
+    is_wide = 10 * file.data.count(0, 0, 4096) > min(len(file.data), 4096)
+    if file.data.isascii() and not is_wide:
+        return "utf_8"
     from charset_normalizer import from_bytes
 
     readings = from_bytes(
         file.data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
-    # Other text is hardly ever valid UTF-8 by chance, but for UTF-16 with its zero bytes.
+    # Other text is hardly ever valid UTF-8 by chance.
     ranked = [
-        (name != "utf_8" or b"\0" in file.data[:4096], reading.chaos, _ENCODINGS.index(name))
+        (name != "utf_8" or is_wide, reading.chaos, _ENCODINGS.index(name))
         for reading in readings
         for name in reading.could_be_from_charset
     ]

@@ -104,5 +104,5 @@ def test_the_option_in_an_error_reads_the_file(read, text, name):
 
 
 def test_a_note_holds_the_option_for_the_other_reading(read):
-    notes = read("person,friend\nann,bob\nbob,cy\n").notes
-    assert [note.option for note in notes] == [None, Option("header", False)]
+    notes = read("from,to,calls\nann,bob,3\nbob,cy,2\n").notes
+    assert [note.option for note in notes] == [None, Option("weight", "calls")]

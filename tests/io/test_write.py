@@ -218,3 +218,66 @@ def test_what_would_be_lost_is_refused(tmp_path, name, edge, labels, message):
     with pytest.raises(gs.InputError, match=message):
         gs.write(tmp_path / name, nx.Graph([tuple(edge)]), labels)
     assert not list(tmp_path.iterdir())
+
+
+XML_PEERS = [("graphml", nx.read_graphml), ("gexf", nx.read_gexf)]
+
+
+@pytest.mark.parametrize(("ending", "peer"), XML_PEERS)
+def test_direction_and_edge_attributes_survive_joins_and_subgraphs(read, saved, ending, peer):
+    text = (
+        "from,to,weight,kind,Year\nb,a,2,x,1999\na,b,3,y,\nc,b,1,x,2001\nd,e,1,x,2002\nc,a,.1,z,5\n"
+    )
+    nodes = saved("id,age\na,1\nalone,2\n", "nodes.csv")
+    graph = read(text, nodes=nodes, min_weight=0.5).subgraph(["alone", "c", "b", "a"])
+    gs.write(path := nodes.with_name(f"out.{ending}"), graph)
+    found = peer(path)
+    assert {
+        (u, v): (d["weight"], d["kind"], d.get("Year")) for u, v, d in found.edges(data=True)
+    } == {
+        ("b", "a"): (2, "x", 1999),
+        ("a", "b"): (3, "y", None),
+        ("c", "b"): (1, "x", 2001),
+    }
+    assert edges_of(gs.read(path)) == edges_of(graph)
+
+
+@pytest.mark.parametrize(("ending", "peer"), XML_PEERS)
+def test_string_channels_are_written_once_an_edge(read, tmp_path, ending, peer):
+    text = "protein1 protein2 fusion combined_score\nA B 7 900\nB A 7 900\nB C 0 400\n"
+    gs.write(path := tmp_path / f"out.{ending}", read(text))
+    found = peer(path)
+    assert type(found) is nx.Graph
+    assert [(d["fusion"], d["weight"]) for *_, d in found.edges(data=True)] == [(7, 900), (0, 400)]
+
+
+@pytest.mark.parametrize("kind", [nx.MultiGraph, nx.MultiDiGraph])
+@pytest.mark.parametrize("unweighted", [False, True])
+@given(edges=st.lists(st.tuples(*[st.sampled_from("abcd")] * 2, st.integers(0, 2)), min_size=1))
+def test_listed_edges_read_back_as_the_same_graph(tmp_path, kind, unweighted, edges):
+    network = kind([(u, v, {"weight": weight, "kind": "x"}) for u, v, weight in edges])
+    graph = gs.as_graph(network, unweighted=unweighted)
+    gs.write(path := tmp_path / "out.graphml", graph)
+    assert edges_of(gs.read(path)) == edges_of(graph)
+
+
+def test_gephi_finds_the_label_and_the_positions(tmp_path):
+    graph, xy = gs.as_graph(nx.Graph([("a", "b")])), [[0, 1.5], [2, 3]]
+    for ending in ("graphml", "gexf"):
+        gs.write(
+            tmp_path / f"out.{ending}",
+            graph,
+            attributes=dict.fromkeys("pqst", (1, 2)),
+            positions=xy,
+        )
+    node = nx.read_graphml(tmp_path / "out.graphml").nodes["a"]
+    assert (node["label"], node["x"], node["y"]) == ("a", 0, 1.5)
+    assert 'id="d3"' not in (tmp_path / "out.graphml").read_text()
+    assert nx.read_gexf(tmp_path / "out.gexf").nodes["b"]["viz"]["position"]["y"] == 3
+
+
+def test_a_long_plain_list_is_not_kept(read, monkeypatch):
+    monkeypatch.setattr("graphspec.graph.edge_list.KEPT_PLAIN_EDGES", 2)
+    assert read("a b\nb c\n").listed.target.tolist() == [1, 2]
+    assert read("a b\nb c\nc d\n").listed is None
+    assert read("a b\nb a\nc d\n").listed.directed

@@ -47,7 +47,8 @@ def _is_matrix(table: TableReader) -> bool:
     inside = [row[side:] for row in sample[: 5 * _NARROW]]
     if not all(is_number(cell) or is_missing(cell) for row in inside for cell in row):
         return False
-    if (names and named_ends(names)) or len(sample) > size or size < 3:
+    is_named = names and named_ends(names) and (names[0] or size <= _NARROW)
+    if is_named or len(sample) > size or size < 3:
         return False
     if sum(1 for _ in _rows(table)) != size:
         return False

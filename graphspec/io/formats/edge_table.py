@@ -21,7 +21,7 @@ from graphspec.io.formats.dialects import (
     shows,
     top_of,
 )
-from graphspec.io.formats.neighbors import check_not_nominations
+from graphspec.io.formats.neighbors import check_not_nominations, heads_nominations
 from graphspec.io.input import EDGES, LEAVE_OUT_WEIGHT, InputFile, ReadOptions, either
 from graphspec.io.names import two_mode_nodes
 from graphspec.io.tables.columns import (
@@ -111,12 +111,13 @@ def read_edges(table: TableReader, options: ReadOptions, *, is_whole: bool) -> E
         chosen = replace(chosen, times=[dialect.time - 1], spare=[], flags=[])
 
     kinds = {rule: find(table, rule[1]) for rule in (*dialect.skipped, *dialect.counted)}
-    used = [chosen.source, chosen.target, chosen.weight]
-    others = [*chosen.attributes.values(), *chosen.flags, *kinds.values()]
-    others += [table.width - 1] * in_dictionaries
-    wanted = [at for at in dict.fromkeys(used + others) if at is not None]
-    cells = dict(zip(wanted, table.columns(wanted), strict=True))
-    edges = _numbered(cells[chosen.source], cells[chosen.target], table)
+    others = [chosen.weight, *chosen.attributes.values(), *chosen.flags, *kinds.values()]
+    wanted = [
+        at for at in dict.fromkeys(others + [table.width - 1] * in_dictionaries) if at is not None
+    ]
+    ends = table.columns([chosen.source, chosen.target, *wanted])
+    cells = {at: ends.pop() for at in reversed(wanted)}
+    edges = _numbered(ends, table)
     if not (named or ends_given):
         _check_long_rows(table, chosen, edges)
     if not named:
@@ -154,9 +155,9 @@ def read_edges(table: TableReader, options: ReadOptions, *, is_whole: bool) -> E
     return replace(edges, notes=[read_as, *table.notes, *spare, *edges.notes, *doubts])
 
 
-def _numbered(first: Column, second: Column, table: TableReader) -> EdgeList:
+def _numbered(columns: list[Column], table: TableReader) -> EdgeList:
     """The two columns as edges, with notes on names that another program has rewritten."""
-    names, ends = number_ends(first, second)
+    names, ends = number_ends(columns)
     notes = []
     texts = names.to_pylist() if len(names) <= MAX_CHECKED_NAMES else []
     if 0 < len(mangled := [*filter(_MANGLED.fullmatch, texts)]) < len(texts):
@@ -318,7 +319,7 @@ def is_edge_header(first: Row, body: list[Row]) -> bool:
     pair = [first[end] for end in ends] if ends else first[:2]
     if list(map(simplified, pair)) == ["source", "target"]:
         return True
-    if _heads_matrix(first, body):
+    if _heads_matrix(first, body) or heads_nominations([first, *body]):
         return True
     below = {cell for row in body if row != first for cell in row}
     if len(pair) < 2 or any(map(is_number, first)) or not below.isdisjoint(pair):

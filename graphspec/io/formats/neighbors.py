@@ -46,7 +46,7 @@ def read_adjacency_list(file: InputFile, options: ReadOptions) -> EdgeList:
     rows = [cells for _, cells in _rows(file, delimiter) if not cells[0].startswith("#")]
     above_numbers = len(rows) > 1 and not any(map(is_number, rows[0]))
     above_numbers = above_numbers and all(is_number(cells[0]) for cells in rows[1:])
-    if options.header or (options.header is None and (above_numbers or _heads_nominations(rows))):
+    if options.header or (options.header is None and (above_numbers or heads_nominations(rows))):
         rows = rows[1:]
     # Short lists are filled up with NA, which is no node unless it has a row of its own.
     own = {cells[0] for cells in rows}
@@ -57,7 +57,7 @@ def read_adjacency_list(file: InputFile, options: ReadOptions) -> EdgeList:
 def check_not_nominations(table: TableReader) -> None:
     """Refuse to take two columns of ``id, friend1, friend2`` for all the edges."""
     names, own = table.names or [], [row[0] for row in table.sample]
-    if len(set(own)) == len(own) and _heads_nominations([names, *table.sample]):
+    if len(set(own)) == len(own) and heads_nominations([names, *table.sample]):
         ends = named_ends(names)
         if 2 * sum(row[1] in own for row in table.sample) > len(own) and ends in (None, (1, 2)):
             # A column of row numbers shares its values with any numbered nodes.
@@ -76,7 +76,7 @@ def _rows(file: InputFile, delimiter: str) -> list[tuple[int, Row]]:
         raise error.at(file.name, 0) from None
 
 
-def _heads_nominations(rows: list[Row]) -> bool:
+def heads_nominations(rows: list[Row]) -> bool:
     """A header numbers the neighbours' columns, and its words never recur."""
     if len(rows) < 2 or len(rows[0]) < 3 or not {*rows[0]}.isdisjoint(chain(*rows[1:])):
         return False

@@ -244,7 +244,7 @@ def _has_only_decimal_commas(words: list[str]) -> bool:
 
 def heads(first: Row, body: list[Row], is_header: HeaderTest) -> bool:
     """Whether a row is the header of those below."""
-    if not first[0] and body and all(row[0] for row in body) and all(first[1:]):
+    if not first[0] and all(row[0] for row in body) and all(first[1:]):
         return True  # the empty corner above row names
     if is_header(first, body):
         return True

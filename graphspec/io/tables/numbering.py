@@ -17,7 +17,7 @@ _TABLE_SLOTS_PER_END = 4
 _STEP = 2**17
 # Arrow's dictionary slows down once it outgrows that cache, and is filled by one thread. So the
 # names are dealt into piles of about this many cells, by some of their bytes.
-_CELLS_A_PILE = 2**18
+_CELLS_A_PILE = 2**19
 _MOST_PILES = 128
 
 # As R, pandas and NumPy write a whole number that they hold as a float: 1e+05, 2.0.
@@ -28,10 +28,13 @@ _EXACT = 1e15
 Piece = tuple[pa.Array, Ints]  # some names, and the place for their numbers
 
 
-def number_ends(first: pa.ChunkedArray, second: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
-    """The names in order of first appearance, and the rows of both ends of each edge in turn."""
-    ends = np.empty(2 * len(first), dtype=np.int32)
-    pieces = [*_pieces(first, ends[0::2]), *_pieces(second, ends[1::2])]
+def number_ends(columns: list[pa.ChunkedArray]) -> tuple[pa.Array, Ints]:
+    """The names in order of first appearance, and the rows of both ends of each edge in turn.
+
+    The list of the two columns is emptied, so that their memory is reused along the way.
+    """
+    ends = np.empty(2 * len(columns[0]), dtype=np.int32)
+    pieces = [*_pieces(columns.pop(0), ends[0::2]), *_pieces(columns.pop(), ends[1::2])]
     if _fill_whole_numbers(pieces, _TABLE_SLOTS_PER_END * len(ends)):
         return as_arrow(renumber(ends)).cast(pa.large_string()), ends
     texts = _fill_codes(pieces, min(_MOST_PILES, 1 + len(ends) // _CELLS_A_PILE))
@@ -89,8 +92,8 @@ def _is_plain_digits(chunk: pa.Array) -> bool:
 def _fill_codes(pieces: list[Piece], piles: int) -> pa.Array:
     """Store each name as its position among the distinct ones, and return those."""
 
-    def deal(piece: Piece) -> tuple[pa.Array, Ints]:
-        texts = _as_text(piece[0])
+    def deal(number: int) -> list[int]:
+        texts, out = _as_text(pieces[number][0]), pieces[number][1]
         bounds, data = _offsets_and_bytes(texts)
         starts, lasts = bounds[:-1], bounds[1:] - 1
         pile = np.zeros(len(texts), dtype=np.uint8)
@@ -98,23 +101,25 @@ def _fill_codes(pieces: list[Piece], piles: int) -> pa.Array:
             pile = pile * np.uint8(37) + data.take(np.maximum(at, starts), mode="clip")
         pile = np.where(lasts < starts, np.uint8(0), pile % np.uint8(piles))
         # The order waits in the place of the numbers.
-        piece[1][:] = order = pile.argsort(kind="stable")
-        return texts.take(as_arrow(order)), np.append(0, np.bincount(pile, None, piles).cumsum())
+        out[:] = order = pile.argsort(kind="stable")
+        pieces[number] = texts.take(as_arrow(order)), out
+        return [0, *np.bincount(pile, minlength=piles).cumsum().tolist()]
 
     def encode(pile: int) -> tuple[pa.Array, Ints]:
-        cells = [texts[stops[pile] : stops[pile + 1]] for texts, stops in dealt]
-        coded = pa.concat_arrays([one.cast(pa.large_string()) for one in cells]).dictionary_encode()
-        return coded.dictionary, np.from_dlpack(coded.indices)
+        cells = [one[at[pile] : at[pile + 1]] for (one, _), at in zip(pieces, stops, strict=True)]
+        coded = pa.chunked_array(cells, pa.string()).dictionary_encode().chunks
+        codes = [np.empty(0, np.int32), *(np.from_dlpack(one.indices) for one in coded)]
+        distinct = coded[0].dictionary if coded else pa.nulls(0)
+        return distinct.cast(pa.large_string()), np.concatenate(codes)
 
     def store(number: int) -> None:
         out, spans = pieces[number][1], zip(taken[number], taken[number + 1], firsts, strict=False)
         parts = [codes[a:b] + first for (_, codes), (a, b, first) in zip(coded, spans, strict=True)]
         out[out.astype(np.intp)] = np.concatenate(parts)
 
-    dealt = parallel_map(deal, pieces)
+    stops = parallel_map(deal, range(len(pieces)))
     coded = parallel_map(encode, range(piles))
-    taken = np.cumsum([[0] * piles, *(np.diff(stops) for _, stops in dealt)], axis=0).tolist()
-    dealt.clear()
+    taken = np.cumsum([[0] * piles, *map(np.diff, stops)], axis=0).tolist()
     firsts = np.cumsum([0, *(len(texts) for texts, _ in coded)]).tolist()
     parallel_map(store, range(len(pieces)))
     return pa.concat_arrays([texts for texts, _ in coded])

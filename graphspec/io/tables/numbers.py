@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -115,8 +116,12 @@ def check_points(cells: Sequence[str], locate: Callable[[int], str]) -> None:
 
 def is_flag(cells: Sequence[str]) -> bool:
     """Whether a column says only yes or no, as 1 and 0 or in words, and sometimes no."""
-    values = {_TRUTH.get(cell.lower(), as_float(cell)) for cell in cells if not is_missing(cell)}
-    return 0 in values and values <= {0, 1}
+    values = set()
+    for cell in filterfalse(is_missing, cells):
+        values.add(_TRUTH.get(cell.lower(), as_float(cell)))
+        if not values <= {0, 1}:
+            return False
+    return 0 in values
 
 
 def as_float(cell: str) -> float:

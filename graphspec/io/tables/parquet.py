@@ -49,7 +49,7 @@ class ParquetTable:
     def columns(self, positions: Sequence[int]) -> list[pa.ChunkedArray]:
         """Whole columns. A categorical one gives its plain values."""
         wanted = [self.fields[position] for position in positions]
-        table = self.read(wanted)
+        table = self.read(list(dict.fromkeys(wanted)))
         with _decoding(self.place):  # a name may be used twice
             columns = [table[name] for name in wanted]
         return [

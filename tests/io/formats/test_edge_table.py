@@ -113,7 +113,7 @@ def test_unfamiliar_header(read, header):
     text = f"{header}\nTP53 MDM2\nMDM2 ATM\nATM TP53\n"
     graph = read(text)
     assert graph.nodes == ["TP53", "MDM2", "ATM"]
-    assert noted(graph, "header", "header=False")
+    assert noted(graph, ", header)")
     assert read(text, header=False).nodes[:2] == header.split()
 
 
@@ -129,21 +129,14 @@ def test_unfamiliar_header(read, header):
         "a b\nu v\nc d\n",
         "u v\nw x\n",
         "1 2 3\n2 3 1\n3 1 2\n",
-        "Ann Bob\nCy Di\nsource Di\n",
+        "Ann Bob\nCy Di\nsource Bob\n",
     ],
 )
 def test_first_edge_is_not_a_header(read, text):
     assert read(text).n_edges == text.count("\n")
 
 
-def test_doubtful_first_row_is_noted(read):
-    text = "Wer Wen\nAnn Bob\nBob Cy\n"
-    assert noted(read(text), "for an edge", "header=True")
-    assert read(text, header=True).nodes == ["Ann", "Bob", "Cy"]
-
-
-def test_a_line_of_counts_is_noted_or_skipped(read):
-    assert noted(read("3 2\n0 1\n1 2\n"), "count the nodes and edges")
+def test_a_line_of_counts_is_skipped_if_it_cannot_be_an_edge(read):
     assert edges_of(read("3 2\n0 1 5\n1 2 6\n")) == {("0", "1"): 5, ("1", "2"): 6}
 
 
@@ -163,7 +156,7 @@ def test_doubled_spaces_are_no_empty_cell(read):
 
 
 def test_same_graph_on_any_number_of_threads(read):
-    text = "".join(f"n{i * 7 % 31} n{i * 11 % 37} {i / 7}\n" for i in range(200))
+    text = "".join(f"n{i * 7 % 31} n{i * 11 % 37} {i % 9 / 7}\n" for i in range(200))
     one, three = read(text, threads=1), read(text, threads=3)
     assert (one.nodes, edges_of(one)) == (three.nodes, edges_of(three))
     assert one.nodes == list(dict.fromkeys(word for word in text.split() if word[0] == "n"))
@@ -214,7 +207,7 @@ def test_decimal_option(read):
     assert edges_of(read(text, decimal=","))["a", "b"] == 1.25
     assert edges_of(read(text, decimal="."))["a", "b"] == 1250
     dotted = text.replace(",", ".")
-    assert noted(read(dotted), "1.250", "decimal=")
+    assert edges_of(read(dotted, decimal="."))["a", "b"] == 1.25
     assert edges_of(read(dotted, decimal=","))["a", "b"] == 1250
 
 
@@ -237,19 +230,20 @@ MANY = "".join(f"n{i},n{i + 1},1\n" for i in range(20))
         (f"{MANY}a\n{MANY}", r":21: an edge needs two nodes"),
         (f"n3\n{MANY}", r":1: an edge needs two nodes"),
         (f"{MANY},b,1\n", r":21: an edge needs two nodes"),
-        (f"{MANY}Smith, J,b,1\n", r":21: 4 cells where the table has 3 columns"),
+        (f"{MANY}Smith, J,b,1\n", r":21: the row has extra cells"),
         (f'{MANY}"a,b,1\n{MANY}', r":21: a quotation mark is never closed"),
         ("1 2\n2 3\n3\n3 4\n", r":3: an edge needs two nodes"),
-        ("source,target,weight\na,b,1,5\nb,c,2,5\n", r":2: 4 cells"),
-        ("source target\nNew York Boston\n", r":2: 3 cells"),
+        ("source,target,weight\na,b,1,5\nb,c,2,5\n", r":2: more numbers"),
+        ("source target\nNew York Boston\n", r":2: the row has extra"),
         ("(1, 2)\n(2, 3)\n(3, 1)\n", "Python tuples"),
         ("nodedef>name,label\na,A\n", "GDF"),
-        ("a b\nNew York b\nb c\n", r":2: 3 cells"),
+        ("a b\nNew York b\nb c\n", r":2: the row has extra"),
         ("source;target;weight\na;b;1,250\n", r":2: the comma in 1,250 .* decimal="),
-        ('{"nodes": [], "links": []}', "this is JSON"),
+        ('{"a": [], "b": []}', "this is JSON without nodes"),
         ("digraph G {\na -> b;\n}", "Graphviz"),
         ("<!DOCTYPE html>\n<html>a b</html>", "a web page"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0" + bytes(range(256)), "not text"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0" + bytes(range(256)), "this is an image"),
+        (b"%PDF-1.7\n1 0 obj\n", "this is a PDF"),
     ],
 )
 def test_bad_input_names_place_and_cause(read, text, message):

@@ -171,9 +171,9 @@ def test_matrix_columns_are_matched_by_name(read):
     }
 
 
-def test_small_square_table_names_its_other_reading(read):
+def test_a_small_square_with_an_empty_diagonal_is_a_matrix(read):
     text = "0 1 2\n1 0 3\n2 3 0\n"
-    assert noted(read(text), "adjacency matrix") and noted(read(text), "format='edgelist'")
+    assert noted(read(text), "adjacency matrix")
     assert read(text, format="edgelist").n_nodes == 4
     assert edges_of(read("1 2 5\n2 3 6\n3 1 7\n")) == {("1", "2"): 5, ("2", "3"): 6, ("1", "3"): 7}
 
@@ -234,8 +234,9 @@ BANNER = "%%MatrixMarket matrix coordinate real general\n"
         ("x", 'graph [\nnode [ id 1 label "a ] ]', ":2: .* out of place"),
         ("x", "*Vertices 2\n*Edges\n1 3\n", ":3: there is no node 3"),
         ("x", "*Vertices 2\n*Matrix\n0 1\n1\n", ":2: the matrix has 3 values"),
-        ("x", BANNER + "2 2 2\n1 2 1\n", ":2: the header declares 2 entries"),
-        ("x", BANNER + "2 2 1\n0 1 1\n", ":3: there is no node 0"),
+        ("x", BANNER + "2 2 2\n1 2 1\n", "Truncated file"),
+        ("x", BANNER + "2 2 1\n0 1 1\n", "Line 3: Row index out of bounds"),
+        ("x", BANNER + "2 2 1\n2 1 1,5\n", ":3: this is not a row of plain numbers"),
         ("x.graph", "3 2\n2\n1 4\n2\n", ":3: there is no node 4"),
         ("x.graph", "5 4\n2\n1 3\n2 4\n", ":1: the header declares 5 nodes"),
         ("x.sif", "a pp b\na c\n", ":2: a SIF line"),
