@@ -17,7 +17,7 @@ from graphspec.io.tables.columns import find_column, quoted_list, simplified
 from graphspec.io.tables.layout import Subject
 from graphspec.io.tables.numbers import as_float, is_number, typed_values
 from graphspec.io.tables.parsing import Row
-from graphspec.io.tables.table import TableReader, check_numbers, check_texts, open_table
+from graphspec.io.tables.table import TableReader, check_texts, open_table
 from graphspec.runtime.arrays import Ints, attribute_array, object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Note, Option, counted
@@ -212,10 +212,8 @@ def read_keyed(file: InputFile, options: ReadOptions, nodes: Collection[str]) ->
     if not table.sample:
         raise InputError(table.place, "there is a header but no row", "check the file")
     titles = _titles(table)
-    columns = table.columns(range(table.width))
-    check_numbers(table, dict(enumerate(columns)))
+    cells = [column.to_pylist() for column in table.columns(range(table.width))]
     check_texts(table)
-    cells = [column.to_pylist() for column in columns]
 
     def promise(column: int) -> tuple[bool, int, bool]:
         matches = len({name for name in map(str, cells[column]) if name in nodes})

@@ -155,6 +155,7 @@ DOUBTS = {
     "an incomplete row": ((CASES / "blank_target.csv").read_text(), 1),
     "a missing weight": ("a b 1\nb c NA\nc d 2\n", 1),
     "a header or an edge": ("Wer Wen\nAnn Bob\nBob Cy\n", 2),
+    "counts above weights": ("3 2\n0 1 5\n1 2 6\n", 1),
     "counts or an edge": ("3 2\n0 1\n1 2\n", 2),
     "a column of yes and no": ("from,to,real\na,b,1\nb,c,0\nc,d,1\n", 2),
     "all pairs with counts": (rows("from,to,calls", "n{u},n{v},{u}", ALL_PAIRS), 2),

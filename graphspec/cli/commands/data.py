@@ -105,7 +105,7 @@ def _generate(
     run: Run,
     draw: Callable[..., Graph],
     output: str | None,
-    format: str | None,
+    format: Any,
     labels: str | None,
     **parameters: Any,
 ) -> None:

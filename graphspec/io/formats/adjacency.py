@@ -95,7 +95,7 @@ def read_matrix(table: TableReader, options: ReadOptions) -> EdgeList:
         return f"{places[source[i]]}, column {target[i] + side + 1}"
 
     values = parse_numbers(texts, cell, "correct it", table.decimal)
-    missing = np.count_nonzero(np.isnan(values))
+    missing = int(np.isnan(values).sum())
     listed = abs(values) > 0
     source, target, values = source[listed], target[listed], values[listed]
     place_of = source

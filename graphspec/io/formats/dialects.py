@@ -171,7 +171,7 @@ def dialect_of(table: TableReader, options: ReadOptions) -> Dialect | None:
     """The dialect that is asked for, or that the table announces."""
     if options.format in DIALECTS:
         dialect = DIALECTS[options.format]
-        if any(find(table, wanted) is None for _, wanted, _ in dialect.skipped if 36 not in wanted):
+        if dialect.renamed and dialect.skipped and find(table, _SYSTEM) is None:
             text = "no column says which interactions are physical"
             raise InputError(table.place, text, ("pass ", Option("format", "biogrid")))
         return dialect

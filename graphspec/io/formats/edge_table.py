@@ -167,7 +167,7 @@ def _numbered(columns: list[Column], table: TableReader) -> EdgeList:
         notes.append(Note(text, "restore the names, in cells formatted as text"))
     if (plain := plain_whole_numbers(names)) is not None:
         merged = plain.dictionary_encode()
-        names, ends = merged.dictionary, np.from_dlpack(merged.indices)[ends]
+        names, ends = merged.dictionary, np.from_dlpack(merged.indices)[ends].astype(np.int32)
         notes.append(Note("All names are whole numbers, so 1e+05 is 100000 and 2.0 is 2"))
     return EdgeList(names, ends[0::2], ends[1::2], notes=notes, locate=table.locate)
 
@@ -209,7 +209,7 @@ def _with_dictionaries(
     items = [_DICTIONARY_ITEM.findall(cell) for cell in coded.dictionary.to_pylist()]
     parsed = [{key: text or bare for key, text, bare in found} for found in items]
     data = {
-        key: object_array([values.get(key) for values in parsed])[np.from_dlpack(coded.indices)]
+        key: object_array([values.get(key) for values in parsed])[coded.indices.to_pylist()]
         for key in dict.fromkeys(key for values in parsed for key in values)
     }
     key = next((k for k in data if k.lower() == str(options.weight or "weight").lower()), None)
@@ -252,11 +252,11 @@ def _without_skipped(
 
     dropped, notes = np.zeros(len(edges), dtype=bool), []
     for what, rows in skipped.items():
-        if rows is not None and (count := np.count_nonzero(rows & ~dropped)):
+        if rows is not None and (count := int((rows & ~dropped).sum())):
             notes.append(Note(f"Skipped {counted(count, what)}"))
             dropped |= rows
     for rule in dialect.counted:
-        if rule in marked and (count := np.count_nonzero(marked[rule] & ~dropped)) > 0:
+        if rule in marked and (count := int((marked[rule] & ~dropped).sum())):
             without = (Option("format", "biogrid-physical"), " leaves them out")
             text = f"The rows include {counted(count, rule[0])}"
             notes.append(Note(text, without if dialect is DIALECTS["biogrid"] else ""))

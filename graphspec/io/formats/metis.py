@@ -57,7 +57,7 @@ def read_metis(file: InputFile, options: ReadOptions) -> EdgeList:
     step = 1 + weighted
     degrees = [(len(numbers) - len(leading)) // step for numbers in parts]
     entries = np.concatenate([np.empty(0), *(numbers[len(leading) :] for numbers in parts)])
-    rows = np.arange(len(parts)).repeat(degrees)
+    rows: np.ndarray = np.arange(len(parts)).repeat(degrees)
     neighbors = node_rows(entries[::step], count, lambda i: places[rows[i]])
     values = {name: np.array([part[i] for part in parts]) for i, name in enumerate(leading)}
     title, nodes = "METIS", rows

@@ -162,7 +162,7 @@ def choose_columns(
         raise InputError(place, "one column has two roles", ("set ", as_ends(None, None)))
     if not (told or says_edges([plain[first], plain[second]])):
         reason = _fraction(sample[first]) or _fraction(sample[second])
-        if reason := reason or (not by_name and _measurements(names, sample, first, second)):
+        if reason := reason or (None if by_name else _measurements(names, sample, first, second)):
             raise as_measurements(place, reason, titles[first], titles[second], remedy)
 
     others = [i for i in range(width) if i not in (first, second, weight)]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain
 from typing import TypeAlias
 
 from graphspec.io.input import InputFile, ReadOptions
@@ -42,7 +42,6 @@ _JUDGED_LINES = 100
 MAX_TITLE_ROWS = 10
 # A column with a smaller share of numbers may just as well hold names.
 _NUMERIC_SHARE = 0.9
-_COMPARED_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -79,8 +78,7 @@ def find_layout(file: InputFile, options: ReadOptions, subject: Subject) -> Layo
     numbers, rows = _sample(file, lines, start, syntax)
     width = _usual_width([row for row in rows if not is_marked(row[0])] or rows)
 
-    top = 0 if own else count_titles(rows, width, is_header, options.header)
-    top = top or int(_is_size_line(rows, width, file))
+    top = 0 if own else _count_titles(rows, width, is_header, options.header)
     notes = [_title_note(rows[:top])] if top else []
     comments = [line.strip() for line in lines[: numbers[top] - 1] if is_marked(line)]
     first, body = rows[top], rows[top + 1 :]
@@ -175,14 +173,6 @@ def _usual_width(rows: list[Row]) -> int:
     return max(counts, key=lambda width: (width > 1 or len(counts) == 1, counts[width], width))
 
 
-def _is_size_line(rows: list[Row], width: int, file: InputFile) -> bool:
-    """Whether the first row is no row of the table, but counts the lines below it."""
-    if len(rows[0]) == width or len(rows[0]) > 3 or not all(map(str.isdecimal, rows[0])):
-        return False
-    below = sum(bool(line.strip()) and not is_marked(line) for line in file.lines()) - 1
-    return rows[0][-1] == str(below)
-
-
 def _title_note(rows: list[Row]) -> Note:
     text = " ".join(filter(None, rows[0]))[:40]
     return Note(f"Skipped {counted(len(rows), 'row')} above the table, starting with {text!r}")
@@ -265,32 +255,28 @@ def words_above_numbers(first: Row, body: list[Row]) -> Iterator[str]:
                 yield cell
 
 
-def count_titles(rows: list[Row], width: int, is_header: HeaderTest, header: bool | None) -> int:
+def _count_titles(rows: list[Row], width: int, is_header: HeaderTest, header: bool | None) -> int:
     """The rows above the table. Only a header, or numbers below words, prove them to be that."""
     top = 0
     while top < len(rows) - 1 and is_marked(rows[top][0]):
         if _is_marked_row(rows[top], rows[top + 1 :], width, is_header):
             break
         top += 1
-    candidates = [
-        (at, rows[top:at], rows[at], rows[at + 1 :])
-        for at in range(top, min(top + MAX_TITLE_ROWS, len(rows)))
-        if _fits(rows[at], width)
-    ]
-    for at, above, row, body in candidates if header is not False else ():
-        edges_above = any(_fits(title, width) and _resembles(title, body) for title in above)
-        if _names_ends(row, body) and not edges_above and heads(row, body, is_header):
-            return at
-    for at, above, row, body in candidates:
-        if header is not False and _header_follows(row, body, width, is_header):
-            continue
-        headed = header or (header is None and heads(row, body, is_header))
-        if headed or len(row) == width:
-            data_above = any(
-                all(map(is_number, title)) or _recurs(title[:1], title, body) for title in above
+    starts, named = [], []
+    for at in range(top, min(top + MAX_TITLE_ROWS, len(rows))):
+        row, body = rows[at], rows[at + 1 :]
+        # A header may lack a name for the row names, or name columns that are mostly empty.
+        if len(row) >= width - 1 and sum(map(bool, row)) >= min(2, width - (not row[0])):
+            headed = header is not False and heads(row, body, is_header)
+            starts += [at] * bool(
+                header or headed or (len(row) == width and any(map(is_number, row)))
             )
-            return at if not data_above and (headed or any(map(is_number, row))) else top
-    return top
+            # A title may be as wide as the table, but only above a header that is beyond doubt.
+            tops_numbers = len(row) == width and len({*words_above_numbers(row, body)}) > 1
+            named += [at] * bool(headed and (named_ends(row) or tops_numbers))
+        if all(map(is_number, row)) or _recurs(row[:1], row, body):
+            break  # data, which nothing below can make a title
+    return next(iter(named or starts), top)
 
 
 def header_names(row: Row, body: list[Row], width: int, cells: int) -> Row:
@@ -320,41 +306,10 @@ def _commented_header(
     return None
 
 
-def _fits(row: Row, width: int) -> bool:
-    """A header may lack a name for the row names, or name columns that are mostly empty."""
-    return len(row) >= width - 1 and sum(map(bool, row)) >= min(2, width - (not row[0]))
-
-
-def _header_follows(row: Row, body: list[Row], width: int, is_header: HeaderTest) -> bool:
-    """A row of the table's own width is a title only above a header that is beyond doubt."""
-    if len(body) < 2 or len(body[0]) != width or _recurs(row[:1], row, body):
-        return False
-    below, rest = body[0], body[1:]
-    if len(row) != width:
-        return not _recurs(below[:2], below, rest) and heads(below, rest, is_header)
-    if any(map(is_number, below)) or len(set(islice(words_above_numbers(below, rest), 2))) < 2:
-        return False
-    return is_header(below, rest)
-
-
-def _names_ends(row: Row, body: list[Row]) -> bool:
-    return bool(named_ends(row)) and not any(map(is_number, row)) and not _resembles(row, body)
-
-
 def _recurs(cells: Row, row: Row, body: list[Row]) -> bool:
     """Whether one of a row's cells is seen again, other than in a copy of the row."""
     wanted = set(filter(None, cells))
     return any(not wanted.isdisjoint(other) for other in body if other != row)
-
-
-def _resembles(row: Row, body: list[Row]) -> bool:
-    """Whether a row shares a word with those below, as ``gene1`` does with ``gene7``."""
-
-    def words(cells: Row) -> set[str]:
-        return {cell.rstrip("0123456789") for cell in cells if cell}
-
-    own = words(row)
-    return any(own & words(other) for other in body[:_COMPARED_ROWS] if other != row)
 
 
 def _is_marked_row(row: Row, body: list[Row], width: int, is_header: HeaderTest) -> bool:
@@ -364,4 +319,4 @@ def _is_marked_row(row: Row, body: list[Row], width: int, is_header: HeaderTest)
     if named_ends(row) or (len(row) > 2 and row[0][0] == "#" and heads(row, body, is_header)):
         return True
     firsts = [other[0] for other in body if not is_marked(other[0])]
-    return not is_numeric(firsts) and not _names_ends(body[0], body[1:])
+    return not is_numeric(firsts) and not (named_ends(body[0]) and is_header(body[0], body[1:]))

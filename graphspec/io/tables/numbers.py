@@ -142,7 +142,7 @@ def typed_values(cells: Sequence[Any], decimal: str | None = None) -> np.ndarray
         return attribute_array(cells)
     texts = [cell or "" for cell in cells]
     present = {text for text in texts if not is_missing(text)}
-    if present and all(is_number(text) and not is_code(text) for text in present):
+    if present and all(_is_figure(text) and not is_code(text) for text in present):
         with suppress(InputError):
             values = parse_numbers(texts, str, "", decimal)
             if len(set(values[values == values])) == len(present):  # 1.1 and 1.10 are two labels

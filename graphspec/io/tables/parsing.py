@@ -265,7 +265,8 @@ def _has_plain_quotes(text: bytes, delimiter: str) -> bool:
         return True
     outside = np.concatenate([codes[marks[0::2] - 1], codes[marks[1::2] + 1]])
     line_ends = np.flatnonzero((codes == ord("\n")) | (codes == ord("\r")))
-    return np.isin(outside, [*ends, *b'"']).all() and not (marks.searchsorted(line_ends) % 2).any()
+    spanning = (marks.searchsorted(line_ends) % 2).any()
+    return bool(np.isin(outside, [*ends, *b'"']).all() and not spanning)
 
 
 def _unix_lines(text: bytes) -> bytes:

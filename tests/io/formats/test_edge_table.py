@@ -136,10 +136,6 @@ def test_first_edge_is_not_a_header(read, text):
     assert read(text).n_edges == text.count("\n")
 
 
-def test_a_line_of_counts_is_skipped_if_it_cannot_be_an_edge(read):
-    assert edges_of(read("3 2\n0 1 5\n1 2 6\n")) == {("0", "1"): 5, ("1", "2"): 6}
-
-
 @pytest.mark.parametrize("twin", ["ZOË", "Zoe\u0308", "Zoë.0"])
 def test_names_that_look_alike_are_noted(read, twin):
     graph = read(f"Ann,Zoë\nAnn,{twin}\n")
