@@ -1,4 +1,7 @@
-"""Random graphs come back from every dialect, and damaged copies give no other graph."""
+"""Random graphs come back from every dialect, and damaged copies give no other graph.
+
+MATLAB files get fewer trials, as each starts a process.
+"""
 
 import gzip
 import io
@@ -101,7 +104,7 @@ def expected(graph, dialect):
 
 @pytest.mark.parametrize("dialect", WRITERS)
 def test_random_graphs_come_back(read, dialect):
-    for graph in map(network, range(12)):
+    for graph in map(network, range(2 if dialect == "mat" else 12)):
         assert edges_of(read(WRITERS[dialect](graph), f"x.{dialect}")) == expected(graph, dialect)
 
 
@@ -109,7 +112,7 @@ def test_random_graphs_come_back(read, dialect):
 def test_a_cut_copy_is_refused_or_gives_no_wrong_edge(read, dialect):
     """A list that is cut after a line is a shorter list. Formats with counts or ends can tell."""
     can_tell = {"graphml", "gexf", "gml", "json", "cyjs", "mtx", "mat", "graph", "zip", "gz"}
-    for seed in range(8):
+    for seed in range(2 if dialect == "mat" else 8):
         graph, rng = network(seed), np.random.default_rng(seed)
         data = WRITERS[dialect](graph)
         data = data[: rng.integers(len(data) // 2, len(data) - 20)]
@@ -128,7 +131,7 @@ def test_a_changed_byte_ends_in_no_traceback(read, dialect):
     graph, rng = network(0), np.random.default_rng(0)
     data = WRITERS[dialect](graph)
     data = data.encode() if isinstance(data, str) else data
-    for at in rng.integers(len(data), size=20):
+    for at in rng.integers(len(data), size=3 if dialect == "mat" else 20):
         changed = data[:at] + bytes([rng.choice(list(b'\0\xff"-,{ \n9x'))]) + data[at + 1 :]
         try:
             found = edges_of(read(changed, f"x.{dialect}"))

@@ -1,7 +1,10 @@
-"""SciPy's sparse .npz, NumPy's .npy and MATLAB's .mat. Nothing is ever unpickled."""
+"""SciPy's sparse .npz, NumPy's .npy and MATLAB's .mat. No file is ever unpickled."""
 
 import io
 import math
+import pickle
+import subprocess
+import sys
 import zipfile
 from collections.abc import Iterator
 from tokenize import TokenError
@@ -23,6 +26,12 @@ NPY_SIGNATURE = b"\x93NUMPY"
 
 # What NumPy, SciPy and zipfile raise on bytes that are not what they expect.
 _DAMAGE = (*ZIP_DAMAGE, TypeError, LookupError, AttributeError, SyntaxError, TokenError)
+# A damaged file can crash SciPy's reader outright, so that runs in a process of its own.
+_LOAD_MATLAB = """
+import io, pickle, sys, scipy.io
+file = io.BytesIO(sys.stdin.buffer.read())
+pickle.dump(scipy.io.loadmat(file, simplify_cells=True, spmatrix=False), sys.stdout.buffer)
+"""
 
 
 def load_npy(file: InputFile) -> np.ndarray:
@@ -43,14 +52,18 @@ def read_array(file: InputFile, options: ReadOptions) -> EdgeList:
 
 def read_matlab(file: InputFile, options: ReadOptions) -> EdgeList:
     """The one square matrix among a file's variables, with its nodes numbered from 1."""
-    from scipy.io import loadmat, matlab
-
+    if file.data.startswith(b"MATLAB 7.3"):
+        raise InputError(file.name, "this is MATLAB's version 7.3", "save it with -v7")
+    done = subprocess.run(
+        [sys.executable, "-Pc", _LOAD_MATLAB], input=file.data, capture_output=True
+    )
     try:
-        variables = loadmat(io.BytesIO(file.data), simplify_cells=True, spmatrix=False)
-        found = dict(_matrices(variables, ""))
-    except NotImplementedError:
-        raise InputError(file.name, "this is MATLAB's version 7.3", "save it with -v7") from None
-    except (*_DAMAGE, ArithmeticError, NameError, MemoryError, matlab.MatReadError) as error:
+        if done.returncode:
+            raise ValueError(
+                done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "unreadable"
+            )
+        found = dict(_matrices(pickle.loads(done.stdout), ""))
+    except _DAMAGE as error:
         raise damaged(file.name, "MATLAB file", error) from None
     square = [name for name, matrix in found.items() if matrix.shape[0] == matrix.shape[1]]
     if not square:

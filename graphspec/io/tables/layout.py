@@ -268,9 +268,8 @@ def _count_titles(rows: list[Row], width: int, is_header: HeaderTest, header: bo
         # A header may lack a name for the row names, or name columns that are mostly empty.
         if len(row) >= width - 1 and sum(map(bool, row)) >= min(2, width - (not row[0])):
             headed = header is not False and heads(row, body, is_header)
-            starts += [at] * bool(
-                header or headed or (len(row) == width and any(map(is_number, row)))
-            )
+            if header or headed or len(row) == width:
+                starts.append(at if header or headed or any(map(is_number, row)) else top)
             # A title may be as wide as the table, but only above a header that is beyond doubt.
             tops_numbers = len(row) == width and len({*words_above_numbers(row, body)}) > 1
             named += [at] * bool(headed and (named_ends(row) or tops_numbers))
