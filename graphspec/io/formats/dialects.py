@@ -11,6 +11,7 @@ import numpy as np
 from graphspec.graph.edge_list import EdgeList
 from graphspec.io.input import ReadOptions
 from graphspec.io.tables.columns import is_rising, simplified
+from graphspec.io.tables.numbers import is_numeric
 from graphspec.io.tables.table import TableReader
 from graphspec.runtime.arrays import Bools, object_array
 from graphspec.runtime.errors import InputError
@@ -187,7 +188,11 @@ def _lists_contacts(table: TableReader) -> bool:
     times, *others = zip(*table.sample, strict=True)
     on_beat = all(time.isdecimal() and int(time) % _CONTACT_INTERVAL == 0 for time in times)
     meeting = not set(others[0]).isdisjoint(others[1]) and set(times).isdisjoint(others[0])
-    return on_beat and meeting and is_rising(times)
+    return (
+        on_beat
+        and meeting
+        and (is_rising(times) or (table.width == 5 and not is_numeric(others[2])))
+    )
 
 
 def find(table: TableReader, wanted: Wanted) -> int | None:
@@ -207,4 +212,6 @@ def matching(cells: Any, pattern: str) -> Bools:
     from pyarrow import compute
 
     found = compute.match_substring_regex(cells.cast("string"), f"(?i)^({pattern})$")
-    return np.array(found.to_pylist(), dtype=bool)
+    rows = np.zeros(len(found), dtype=bool)
+    rows[compute.indices_nonzero(found).to_pylist()] = True
+    return rows

@@ -50,8 +50,9 @@ from graphspec.runtime.threads import row_chunks
 _ARC = {"directed": True, "undirected": False}
 _DICTIONARY_ITEM = re.compile(r"'([^']*)': (?:[\w.]+\()?(?:'([^']*)'|([^,)}]*))")
 # What a spreadsheet makes of MARCH1 or SEPT2, and of a number with more digits than it shows.
-_MANGLED = re.compile(
-    r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d?-(Jan|Feb|Mar|Apr|Sep|Oct|Nov|Dec)(-\d+)?|\d\.\d+E\+[1-9]\d"
+_MANGLED = (
+    r"\d{4}-\d\d-\d\d( 00:00:00)?|"
+    r"\d\d?-(Jan|Feb|Mar|Apr|Sep|Oct|Nov|Dec)(-\d+)?|\d\.\d+(?-i:E)\+[1-9]\d"
 )
 SKIP_INCOMPLETE = Option("skip_incomplete", True)
 
@@ -111,33 +112,33 @@ def read_edges(table: TableReader, options: ReadOptions, *, is_whole: bool) -> E
         chosen = replace(chosen, times=[dialect.time - 1], spare=[], flags=[])
 
     kinds = {rule: find(table, rule[1]) for rule in (*dialect.skipped, *dialect.counted)}
-    others = [chosen.weight, *chosen.attributes.values(), *chosen.flags, *kinds.values()]
-    wanted = [
-        at for at in dict.fromkeys(others + [table.width - 1] * in_dictionaries) if at is not None
-    ]
+    # A piece's graph keeps no attributes, so it needs only those that bear on the edges.
+    keeps_all = is_whole or dialect.renamed
+    kept = {k: at for k, at in chosen.attributes.items() if keeps_all or simplified(k) == "type"}
+    last = table.width - 1 if in_dictionaries else None
+    others = {chosen.weight, last, *kept.values(), *chosen.flags, *kinds.values()}
+    wanted = [at for at in range(table.width) if at in others]
     ends = table.columns([chosen.source, chosen.target, *wanted])
     cells = {at: ends.pop() for at in reversed(wanted)}
     edges = _numbered(ends, table)
     if not (named or ends_given):
         _check_long_rows(table, chosen, edges)
     if not named:
-        chosen = chosen.settled(
-            table.place, edges.source, edges.target, len(edges.names) * is_whole
-        )
+        nodes = len(edges.names) if is_whole else 0
+        chosen = chosen.settled(table.place, edges.source, edges.target, nodes)
 
     edges = replace(
         edges,
         directed=True if shows(dialect.arcs, top) else False if shows(dialect.links, top) else None,
         mirrored=dialect.mirrored,
         timed=bool(chosen.times),
-        edge_attributes={name: cells[at] for name, at in chosen.attributes.items()},
+        edge_attributes={name: cells[at] for name, at in kept.items() if at != chosen.weight},
     )
     description = chosen.description
     if in_dictionaries:
         edges, key = _with_dictionaries(edges, cells[table.width - 1], options, table.place)
-        description = description.replace(
-            "no weights", f"weights from {key!r}" if key else "no weights"
-        )
+        if key:
+            description = replace(chosen, titles=[*chosen.titles, key], weight=-1).description
     elif chosen.weight is not None:
         check_numbers(table, {chosen.weight: cells[chosen.weight]})
         weight = parse_numbers(cells[chosen.weight], table.locate, IGNORE_WEIGHTS, table.decimal)
@@ -151,19 +152,17 @@ def read_edges(table: TableReader, options: ReadOptions, *, is_whole: bool) -> E
         edges = _split_sides(edges)
     doubts = _check_whole(table, chosen, edges, options) if is_whole else []
     read_as = Note(f"Read as {dialect.title} ({table.description}): {description}")
-    spare = [] if named and not dialect.mirrored else chosen.notes
-    return replace(edges, notes=[read_as, *table.notes, *spare, *edges.notes, *doubts])
+    return replace(edges, notes=[read_as, *table.notes, *chosen.notes, *edges.notes, *doubts])
 
 
 def _numbered(columns: list[Column], table: TableReader) -> EdgeList:
     """The two columns as edges, with notes on names that another program has rewritten."""
     names, ends = number_ends(columns)
     notes = []
-    texts = names.to_pylist() if len(names) <= MAX_CHECKED_NAMES else []
-    if 0 < len(mangled := [*filter(_MANGLED.fullmatch, texts)]) < len(texts):
-        text = (
-            f"A spreadsheet seems to have made dates or rounded numbers of {quoted_list(mangled)}"
-        )
+    mangled = np.flatnonzero(matching(names, _MANGLED) if len(names) <= MAX_CHECKED_NAMES else [])
+    if 0 < len(mangled) < len(names):
+        shown = quoted_list(names.take(as_arrow(mangled)).to_pylist())
+        text = f"A spreadsheet seems to have made dates or rounded numbers of {shown}"
         notes.append(Note(text, "restore the names, in cells formatted as text"))
     if (plain := plain_whole_numbers(names)) is not None:
         merged = plain.dictionary_encode()

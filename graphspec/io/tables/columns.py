@@ -180,7 +180,7 @@ def choose_columns(
     spare = [i for i in spare if not names or (names[i] and not _ID_WORD.search(names[i]))]
     if options.unweighted or weight in (first, second):
         weight, spare = None, []
-    flags = [i for i in spare if is_flag(sample[i])]
+    flags = [i for i in spare if is_flag(sample[i]) and len(set(sample[i])) > 1]
     doubtful = not (told or by_name) and (first in numbers or second in numbers)
     return EdgeColumns(titles, first, second, weight, times, spare, flags, doubtful)
 
@@ -207,7 +207,8 @@ def _readings(
 
     if is_numeric(sample[second]) and is_numeric(sample[third]):
         # Any numbers may coincide, so they prove nothing. They can only raise a doubt.
-        later = shared(second, third) > max(_SHARED, 2 * shared(first, second))
+        recurring = len(values[first] & values[second]) / max(1, len(values[first]))
+        later = shared(second, third) > max(_SHARED, 2 * recurring)
         telling = (
             len(sample[first]) >= _TELLING_ROWS and len(values[third]) > len(values[second]) / 2
         )

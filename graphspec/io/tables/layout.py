@@ -240,7 +240,13 @@ def heads(first: Row, body: list[Row], is_header: HeaderTest) -> bool:
         return True
     # `a 7` above numbers is data with a stray word, but `id 2019 2020 2021 2022` is a header.
     wordy = not any(map(is_number, first[: 1 if len(first) > 4 else 2]))
-    return wordy and not _recurs(first[:2], first, body) and any(words_above_numbers(first, body))
+    if not wordy or _recurs(first[:2], first, body):
+        return False
+    # Databases mark their header as a comment. A hashtag's edge would not be the only one.
+    marked = len(first) > 2 and first[0][:1] == "#" and not any(is_marked(row[0]) for row in body)
+    return (marked and not _recurs(first, first, body) and not any(map(is_number, first))) or any(
+        words_above_numbers(first, body)
+    )
 
 
 def words_above_numbers(first: Row, body: list[Row]) -> Iterator[str]:
@@ -262,7 +268,7 @@ def _count_titles(rows: list[Row], width: int, is_header: HeaderTest, header: bo
         if _is_marked_row(rows[top], rows[top + 1 :], width, is_header):
             break
         top += 1
-    starts, named = [], []
+    starts, beyond_doubt = [], []
     for at in range(top, min(top + MAX_TITLE_ROWS, len(rows))):
         row, body = rows[at], rows[at + 1 :]
         # A header may lack a name for the row names, or name columns that are mostly empty.
@@ -271,11 +277,13 @@ def _count_titles(rows: list[Row], width: int, is_header: HeaderTest, header: bo
             if header or headed or len(row) == width:
                 starts.append(at if header or headed or any(map(is_number, row)) else top)
             # A title may be as wide as the table, but only above a header that is beyond doubt.
-            tops_numbers = len(row) == width and len({*words_above_numbers(row, body)}) > 1
-            named += [at] * bool(headed and (named_ends(row) or tops_numbers))
+            if headed and named_ends(row):
+                return at
+            if headed and len(row) == width and len({*words_above_numbers(row, body)}) > 1:
+                beyond_doubt.append(at)
         if all(map(is_number, row)) or _recurs(row[:1], row, body):
             break  # data, which nothing below can make a title
-    return next(iter(named or starts), top)
+    return next(iter(beyond_doubt or starts), top)
 
 
 def header_names(row: Row, body: list[Row], width: int, cells: int) -> Row:

@@ -43,7 +43,8 @@ def number_ends(columns: list[pa.ChunkedArray]) -> tuple[pa.Array, Ints]:
 
 def plain_whole_numbers(names: pa.Array) -> pa.Array | None:
     """If all names are whole numbers and some are spelled as floats, each in plain digits."""
-    if not all(name[:1] in "-0123456789" for name in names[:1].to_pylist()):
+    data = bytes(names.buffers()[2] or b"")
+    if data[:1] not in b"-0123456789" or not (b"." in data or b"+" in data):
         return None
     floats = np.from_dlpack(pc.match_substring_regex(names, _FLOAT_SPELLING).cast(pa.uint8())) > 0
     others = names.take(as_arrow(np.flatnonzero(~floats)))
