@@ -17,12 +17,15 @@ def as_seen(name: str) -> str:
 
 def lookalike_notes(names: Collection[Any], what: str) -> list[Note]:
     """A note on names such as ``Zoe`` and ``ZOE``, or ``7`` and ``7.0``, which stay apart."""
+    texts = (
+        [one for one in names if isinstance(one, str)] if len(names) <= MAX_CHECKED_NAMES else []
+    )
+    joined = "".join(texts)
+    if joined.isascii() and joined.isdigit():
+        return []
     first_of: dict[str, str] = {}
     pairs = [
-        (first, name)
-        for name in (names if len(names) <= MAX_CHECKED_NAMES else ())
-        if isinstance(name, str)
-        if (first := first_of.setdefault(_loosely(name), name)) != name
+        (first, one) for one in texts if (first := first_of.setdefault(_loosely(one), one)) != one
     ]
     if not pairs:
         return []
@@ -31,7 +34,7 @@ def lookalike_notes(names: Collection[Any], what: str) -> list[Note]:
 
 
 def _loosely(name: str) -> str:
-    return " ".join(as_seen(name).lower().split()).removesuffix(".0")
+    return as_seen(name).lower().strip().removesuffix(".0")
 
 
 def free_name(name: str, taken: Collection[str]) -> str:

@@ -24,6 +24,7 @@ from graphspec.io.input import (
 )
 from graphspec.io.node_tables import join_nodes
 from graphspec.io.objects.convert import as_graph
+from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError, check_choice
 from graphspec.runtime.messages import Note, Option, counted
 from graphspec.runtime.threads import using_threads
@@ -127,7 +128,8 @@ def _read_edges(path: FilePath, options: ReadOptions) -> tuple[EdgeList, str, In
         raise InputError(file.name, "there are no nodes", remedy)
     notes = [] if len(edges) else [Note("The file lists nodes but no edge")]
     if len(edges.names) <= MAX_CHECKED_NAMES:
-        notes += lookalike_notes(edges.names.tolist(), "names")
+        edges = replace(edges, names=object_array(edges.names.tolist()))
+        notes += lookalike_notes(edges.names, "names")
     return edges.with_notes(*notes), file.name, nodes
 
 
