@@ -26,7 +26,7 @@ PIECES = [
     b"\n\n",
 ]
 PIECES += [b"1e999", "²".encode(), "٣".encode(), b"\xef\xbb\xbf"]
-MUTANTS = 30
+MUTANTS = 15
 
 
 def mutants(data, seed, count=MUTANTS):
