@@ -4,18 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain
 from typing import TypeAlias
 
 from graphspec.io.input import InputFile, ReadOptions
-from graphspec.io.tables.columns import SAMPLE_ROWS, named_ends, simplified
+from graphspec.io.tables.columns import SAMPLE_ROWS, named_ends
 from graphspec.io.tables.numbers import is_missing, is_number, is_numeric
-from graphspec.io.tables.rows import (
+from graphspec.io.tables.parsing import (
     BLANKS,
     QUOTED,
     BrokenRow,
-    Dialect,
     Row,
+    Syntax,
     is_comment,
     is_marked,
     is_plain_comment,
@@ -42,14 +42,22 @@ _JUDGED_LINES = 100
 MAX_TITLE_ROWS = 10
 # A column with a smaller share of numbers may just as well hold names.
 _NUMERIC_SHARE = 0.9
-_COMPARED_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a table is about: how its header is told, and what its sheet or file is called."""
+
+    is_header: HeaderTest
+    is_header_comment: HeaderTest
+    role: str = "^$"
 
 
 @dataclass(frozen=True)
 class Layout:
     """What the top of a file shows. The body starts at byte ``offset``."""
 
-    dialect: Dialect
+    syntax: Syntax
     names: Row | None
     sample: list[Row]
     offset: int
@@ -57,20 +65,20 @@ class Layout:
     notes: list[Note]
 
 
-def find_layout(file: InputFile, options: ReadOptions, is_header: HeaderTest) -> Layout:
+def find_layout(file: InputFile, options: ReadOptions, subject: Subject) -> Layout:
     """Work out the layout from the first rows; ``options`` override each guess."""
     lines, start, hint = _head(file)
+    is_header = subject.is_header
     own = _has_own_comment(lines, start)
     delimiter = BLANKS if own else hint or _delimiter(lines, start)
     if options.delimiter is not None:
         delimiter = parse_delimiter(options.delimiter)
     dictionaries = bool(_DICTIONARY.search("".join(lines[start : start + 1])))
-    dialect = Dialect(delimiter, dictionaries=dictionaries)
-    numbers, rows = _sample(file, lines, start, dialect)
+    syntax = Syntax(delimiter, dictionaries=dictionaries)
+    numbers, rows = _sample(file, lines, start, syntax)
     width = _usual_width([row for row in rows if not is_marked(row[0])] or rows)
 
-    top = 0 if own else count_titles(rows, width, is_header, options.header)
-    top = top or int(_is_size_line(rows, width, file))
+    top = 0 if own else _count_titles(rows, width, is_header, options.header)
     notes = [_title_note(rows[:top])] if top else []
     comments = [line.strip() for line in lines[: numbers[top] - 1] if is_marked(line)]
     first, body = rows[top], rows[top + 1 :]
@@ -82,22 +90,24 @@ def find_layout(file: InputFile, options: ReadOptions, is_header: HeaderTest) ->
         cells = len(first) + (delimiter != BLANKS) * (len(line) - len(line.rstrip(delimiter)))
         names: Row | None = header_names(first, body, width, cells)
         end = numbers[top + 1] - 1 if body else len(lines)
-        dialect = replace(dialect, header_line=line)
+        syntax = replace(syntax, header_line=line)
     else:
         body, end = rows[top:], numbers[top] - 1
-        names = None if options.header is False else commented_header(comments, delimiter, width)
+        names = (
+            None
+            if options.header is False
+            else _commented_header(comments, delimiter, width, body, subject)
+        )
     if names:
         width = len(names)
     elif delimiter != BLANKS:  # columns that are mostly empty still have their delimiters
         width = max(width, min(max(map(len, body)), lines[end].count(delimiter) + 1))
-    elif options.unweighted and width == 2:  # only some edges may have a weight
-        width = min(3, max(map(len, body)))
     numbered = all(is_number(row[0]) or is_marked(row[0]) for row in body)
     numbered = numbered and is_numeric([row[0] for row in body])
-    dialect = replace(dialect, width=width, numbered=numbered)
-    body = [row for row in body if not (is_marked(row[0]) and is_comment(row, dialect))]
+    syntax = replace(syntax, width=width, numbered=numbered)
+    body = [row for row in body if not (is_marked(row[0]) and is_comment(row, syntax))]
     return Layout(
-        dialect,
+        syntax,
         names,
         [(row + [""] * width)[:width] for row in body],
         sum(len(line.encode()) for line in lines[:end]),
@@ -144,19 +154,16 @@ def _has_own_comment(lines: list[str], start: int) -> bool:
 
 
 def _sample(
-    file: InputFile, lines: list[str], start: int, dialect: Dialect
+    file: InputFile, lines: list[str], start: int, syntax: Syntax
 ) -> tuple[list[int], list[Row]]:
-    found = []
     try:
-        for number, cells in split_rows(lines[start:], dialect):
-            if cells:
-                found.append((start + number, cells))
+        found = split_rows("".join(lines[start:]).encode(), syntax)
     except BrokenRow as error:
         # The sample may end inside a quoted cell. A real fault is found when the body is read.
+        found = split_rows("".join(lines[start : start + error.line - 1]).encode(), syntax)
         if len(found) < 2:
-            place = f"{file.name}:{start + error.line}"
-            raise InputError(place, error.problem, error.remedy) from None
-    if not found:
+            raise error.at(file.name, start) from None
+    if not (found := [(start + number, cells) for number, cells in found if cells]):
         raise InputError(file.name, "there are no rows, only comments", "check the file")
     return [number for number, _ in found], [cells for _, cells in found]
 
@@ -164,14 +171,6 @@ def _sample(
 def _usual_width(rows: list[Row]) -> int:
     counts = Counter(map(len, rows))
     return max(counts, key=lambda width: (width > 1 or len(counts) == 1, counts[width], width))
-
-
-def _is_size_line(rows: list[Row], width: int, file: InputFile) -> bool:
-    """Whether the first row is no row of the table, but counts the lines below it."""
-    if len(rows[0]) == width or len(rows[0]) > 3 or not all(map(str.isdecimal, rows[0])):
-        return False
-    below = sum(bool(line.strip()) and not is_marked(line) for line in file.lines()) - 1
-    return rows[0][-1] == str(below)
 
 
 def _title_note(rows: list[Row]) -> Note:
@@ -235,13 +234,19 @@ def _has_only_decimal_commas(words: list[str]) -> bool:
 
 def heads(first: Row, body: list[Row], is_header: HeaderTest) -> bool:
     """Whether a row is the header of those below."""
-    if not first[0] and body and all(row[0] for row in body) and all(first[1:]):
+    if not first[0] and all(row[0] for row in body) and all(first[1:]):
         return True  # the empty corner above row names
     if is_header(first, body):
         return True
     # `a 7` above numbers is data with a stray word, but `id 2019 2020 2021 2022` is a header.
     wordy = not any(map(is_number, first[: 1 if len(first) > 4 else 2]))
-    return wordy and not _recurs(first[:2], first, body) and any(words_above_numbers(first, body))
+    if not wordy or _recurs(first[:2], first, body):
+        return False
+    # Databases mark their header as a comment. A hashtag's edge would not be the only one.
+    marked = len(first) > 2 and first[0][:1] == "#" and not any(is_marked(row[0]) for row in body)
+    return (marked and not _recurs(first, first, body) and not any(map(is_number, first))) or any(
+        words_above_numbers(first, body)
+    )
 
 
 def words_above_numbers(first: Row, body: list[Row]) -> Iterator[str]:
@@ -256,32 +261,29 @@ def words_above_numbers(first: Row, body: list[Row]) -> Iterator[str]:
                 yield cell
 
 
-def count_titles(rows: list[Row], width: int, is_header: HeaderTest, header: bool | None) -> int:
+def _count_titles(rows: list[Row], width: int, is_header: HeaderTest, header: bool | None) -> int:
     """The rows above the table. Only a header, or numbers below words, prove them to be that."""
     top = 0
     while top < len(rows) - 1 and is_marked(rows[top][0]):
         if _is_marked_row(rows[top], rows[top + 1 :], width, is_header):
             break
         top += 1
-    candidates = [
-        (at, rows[top:at], rows[at], rows[at + 1 :])
-        for at in range(top, min(top + MAX_TITLE_ROWS, len(rows)))
-        if _fits(rows[at], width)
-    ]
-    for at, above, row, body in candidates if header is not False else ():
-        edges_above = any(_fits(title, width) and _resembles(title, body) for title in above)
-        if _names_ends(row, body) and not edges_above and heads(row, body, is_header):
-            return at
-    for at, above, row, body in candidates:
-        if header is not False and _header_follows(row, body, width, is_header):
-            continue
-        headed = header or (header is None and heads(row, body, is_header))
-        if headed or len(row) == width:
-            data_above = any(
-                all(map(is_number, title)) or _recurs(title[:1], title, body) for title in above
-            )
-            return at if not data_above and (headed or any(map(is_number, row))) else top
-    return top
+    starts, beyond_doubt = [], []
+    for at in range(top, min(top + MAX_TITLE_ROWS, len(rows))):
+        row, body = rows[at], rows[at + 1 :]
+        # A header may lack a name for the row names, or name columns that are mostly empty.
+        if len(row) >= width - 1 and sum(map(bool, row)) >= min(2, width - (not row[0])):
+            headed = header is not False and heads(row, body, is_header)
+            if header or headed or len(row) == width:
+                starts.append(at if header or headed or any(map(is_number, row)) else top)
+            # A title may be as wide as the table, but only above a header that is beyond doubt.
+            if headed and named_ends(row):
+                return at
+            if headed and len(row) == width and len({*words_above_numbers(row, body)}) > 1:
+                beyond_doubt.append(at)
+        if all(map(is_number, row)) or _recurs(row[:1], row, body):
+            break  # data, which nothing below can make a title
+    return next(iter(beyond_doubt or starts), top)
 
 
 def header_names(row: Row, body: list[Row], width: int, cells: int) -> Row:
@@ -299,51 +301,22 @@ def header_names(row: Row, body: list[Row], width: int, cells: int) -> Row:
     return names + [""] * (min(width, cells) - len(names))
 
 
-def commented_header(comments: list[str], delimiter: str, width: int) -> Row | None:
+def _commented_header(
+    comments: list[str], delimiter: str, width: int, body: list[Row], subject: Subject
+) -> Row | None:
     """Column names in the last comment, as in ``# source target weight``."""
     text = comments[-1].lstrip("#% \t") if comments else ""
-    for mark in (delimiter, BLANKS):
+    for mark in (delimiter, BLANKS) if text else ():
         names = split_line(text, mark)
-        if len(names) == width and (named_ends(names) or "weight" in map(simplified, names[2:])):
+        if len(set(names)) == len(names) == width and subject.is_header_comment(names, body):
             return names
     return None
-
-
-def _fits(row: Row, width: int) -> bool:
-    """A header may lack a name for the row names, or name columns that are mostly empty."""
-    return len(row) >= width - 1 and sum(map(bool, row)) >= min(2, width - (not row[0]))
-
-
-def _header_follows(row: Row, body: list[Row], width: int, is_header: HeaderTest) -> bool:
-    """A row of the table's own width is a title only above a header that is beyond doubt."""
-    if len(body) < 2 or len(body[0]) != width or _recurs(row[:1], row, body):
-        return False
-    below, rest = body[0], body[1:]
-    if len(row) != width:
-        return not _recurs(below[:2], below, rest) and heads(below, rest, is_header)
-    if any(map(is_number, below)) or len(set(islice(words_above_numbers(below, rest), 2))) < 2:
-        return False
-    return is_header(below, rest)
-
-
-def _names_ends(row: Row, body: list[Row]) -> bool:
-    return bool(named_ends(row)) and not any(map(is_number, row)) and not _resembles(row, body)
 
 
 def _recurs(cells: Row, row: Row, body: list[Row]) -> bool:
     """Whether one of a row's cells is seen again, other than in a copy of the row."""
     wanted = set(filter(None, cells))
     return any(not wanted.isdisjoint(other) for other in body if other != row)
-
-
-def _resembles(row: Row, body: list[Row]) -> bool:
-    """Whether a row shares a word with those below, as ``gene1`` does with ``gene7``."""
-
-    def words(cells: Row) -> set[str]:
-        return {cell.rstrip("0123456789") for cell in cells if cell}
-
-    own = words(row)
-    return any(own & words(other) for other in body[:_COMPARED_ROWS] if other != row)
 
 
 def _is_marked_row(row: Row, body: list[Row], width: int, is_header: HeaderTest) -> bool:
@@ -353,4 +326,4 @@ def _is_marked_row(row: Row, body: list[Row], width: int, is_header: HeaderTest)
     if named_ends(row) or (len(row) > 2 and row[0][0] == "#" and heads(row, body, is_header)):
         return True
     firsts = [other[0] for other in body if not is_marked(other[0])]
-    return not is_numeric(firsts) and not _names_ends(body[0], body[1:])
+    return not is_numeric(firsts) and not (named_ends(body[0]) and is_header(body[0], body[1:]))
