@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -110,8 +110,8 @@ class DaskGraph(Graph):
     def edge_energy(self, block: Floats) -> Floats:
         return np.sum(self.held.call(tasks.edge_energy, self._spread(block, 0), self._inside), 0)
 
-    def subgraph(self, rows: Ints | Bools) -> Self:
-        chosen = np.arange(self.n_nodes)[rows]
+    def subgraph(self, rows: Ints | Bools | Iterable[Any]) -> Self:
+        chosen = self._row_numbers(rows)
         if np.array_equal(chosen, np.arange(self.n_nodes)):
             return self
         return replace(

@@ -103,7 +103,7 @@ def judge(network: Communities, most: int) -> Verdict:
 def _by_fit(
     network: Communities, values: Floats, widest: list[int], above: int, most: int
 ) -> list[int]:
-    """The model's own k and those of the widest gaps, as far as they are `above` a k; best first."""
+    """The model's own k and those of the widest gaps, if they are `above` a k; best first."""
     fitted = [min(network.resolutions.best.k, most)] if network.graph.in_memory and most > 1 else []
     scores: dict[int, float] = {}
     for k in [*fitted, *(sorted(widest, reverse=True) if network.has_signal else ())]:

@@ -249,8 +249,8 @@ def _check_values(table: PointTable, source: str) -> None:
     if len(table.features) == 0:
         raise InputError(source, "the table has no rows", "give one row for each point")
     if not table.columns:
-        remedy = ("name them with ", Option("columns"))
-        raise InputError(source, "no column holds measurements", remedy)
+        name_them = ("name them with ", Option("columns"))
+        raise InputError(source, "no column holds measurements", name_them)
     finite = np.isfinite(table.features)
     if finite.all():
         return
@@ -261,7 +261,10 @@ def _check_values(table: PointTable, source: str) -> None:
     )
     problem = "missing" if np.isnan(table.features[row, column]) else "infinite"
     place = f"{source}: row {cell}"
-    raise InputError(place, f"the value is {problem}", ("fill it in, ", _OR_LEAVE_OUT))
+    skip = ("read the table with ", Option("skip_incomplete", True), ", ")
+    from_file = problem == "missing" and source != "points"
+    remedy = ("fill it in, ", skip if from_file else "", _OR_LEAVE_OUT)
+    raise InputError(place, f"the value is {problem}", remedy)
 
 
 def _check_square(matrix: Floats, what: str) -> None:
