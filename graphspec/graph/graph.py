@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
     from graphspec.graph.edge_list import EdgeList, Origin
 
+Kind: TypeAlias = Literal["signed", "two-mode", "directed"]
 # Called with a tile's rows, its first column and its entries. Tiles of other rows may run at once.
 Visit: TypeAlias = Callable[[slice, int, sparse.coo_array], None]
 # Keeps the temporary arrays small.
@@ -58,7 +59,8 @@ class Graph(Displayable):
     """An undirected graph. Get one from ``read``, ``as_graph`` or ``similarity_graph``.
 
     Attributes:
-        adjacency: W, symmetric, with positive float64 weights, sorted rows and an empty diagonal.
+        adjacency: W, symmetric, with non-zero float64 weights, sorted rows and an empty diagonal.
+            A negative weight marks foes, and makes the graph signed.
         names: The nodes' names in row order, as a NumPy or Arrow array. ``nodes`` lists them.
         attributes: One NumPy array for each node attribute; None or NaN where a value is missing.
         notes: What was dropped, merged or guessed on the way here.
@@ -109,10 +111,52 @@ class Graph(Displayable):
         return bool((self.adjacency.data != 1).any())
 
     @cached_property
+    def signed(self) -> bool:
+        """Whether any weight is negative."""
+        return bool(self.adjacency.data.min(initial=0) < 0)
+
+    @cached_property
+    def sides(self) -> Bools | None:
+        """For each node of a two-mode network, whether it is on the second side; else None."""
+        if self.origin is None or (sides := self.origin.edges.sides) is None:
+            return None
+        # A node that the list does not have is row -1, and goes on the first side.
+        return sides if self.origin.rows is None else np.append(sides, False)[self.origin.rows]
+
+    @cached_property
+    def arcs(self) -> sparse.csr_array | None:
+        """The weight from each row to each column, without loops; None if there is no direction.
+
+        A list that does not say whether it is directed gives its edges as it lists them.
+        """
+        if self.origin is None or self.origin.edges.directed is False or self.sides is not None:
+            return None
+        edges = self.origin.edges_among(self.names)
+        kept = edges.source != edges.target
+        # Booleans add up to True, so unweighted repeats stay one arc.
+        weights = kept[kept] if edges.weight is None else edges.weight[kept]
+        ends = edges.source[kept], edges.target[kept]
+        arcs = sparse.csr_array((weights, ends), self.adjacency.shape).astype(
+            np.float64, copy=False
+        )
+        arcs.eliminate_zeros()
+        return arcs
+
+    @property
+    def kind(self) -> tuple[Kind, ...]:
+        """Whichever of "signed", "two-mode" and "directed" apply."""
+        applies: dict[Kind, object] = {
+            "signed": self.signed,
+            "two-mode": self.sides is not None,
+            "directed": self.origin and self.origin.edges.directed and self.sides is None,
+        }
+        return tuple(kind for kind, holds in applies.items() if holds)
+
+    @cached_property
     def degrees(self) -> Floats:
-        """d_i = Σ_j w_ij."""
+        """d_i = Σ_j abs(w_ij)."""
         if self.weighted:
-            return self.adjacency.sum(axis=1)
+            return (abs(self.adjacency) if self.signed else self.adjacency).sum(axis=1)
         return np.diff(self.adjacency.indptr).astype(np.float64)
 
     @cached_property
