@@ -107,7 +107,7 @@ class Analysis(Displayable):
 
     @property
     def eigenvalues(self) -> Floats:
-        """The spectrum from its start: one 0 for each component, then ``spectrum.values``."""
+        """The spectrum from its start: its zeros, then ``spectrum.values``."""
         return np.append(np.zeros(self.spectrum.zeros), self.spectrum.values)
 
     @property
@@ -255,7 +255,9 @@ def _evidence(
     spectra, reach = method.spectra, max(clustering.k, *(one.k for one in choice.candidates))
     both = graph.in_memory and graph.n_edges <= BOTH_BOUNDS_EDGES
     objectives = OBJECTIVES if both else (method.objective,)
-    zeros = len(np.unique(graph.components.labels[clustering.labels >= 0]))
+    zeros = int(
+        graph.balance.balanced[np.unique(graph.components.labels[clustering.labels >= 0])].sum()
+    )
     wanted = reach if graph.n_edges <= CANDIDATE_BOUNDS_EDGES else clustering.k
     solved = max(
         min(wanted, zeros + BOUND_EIGENVALUES),

@@ -81,6 +81,11 @@ class DaskGraph(Graph):
         return self.n_edges > 0 and not self._survey.lightest == self._survey.heaviest == 1
 
     @cached_property
+    def signed(self) -> bool:
+        """Negative weights never reach the workers."""
+        return False
+
+    @cached_property
     def degrees(self) -> Floats:
         return self._survey.degrees
 

@@ -34,10 +34,15 @@ class Components(Displayable):
         sizes = np.bincount(labels)
         return cls(len(sizes), labels, sizes)
 
-    def rows(self, first: int, count: int = 1) -> Ints:
-        """The nodes of `count` consecutive components of one size, a row for each."""
+    def rows(self, number: int) -> Ints:
+        """The nodes of one component, as a single row."""
         order, starts = self._by_component
-        return order[starts[first] : starts[first + count]].reshape(count, -1)
+        return order[None, starts[number] : starts[number + 1]]
+
+    def rows_of(self, numbers: list[int]) -> Ints:
+        """The nodes of some components of one size, a row for each."""
+        order, starts = self._by_component
+        return order[starts[numbers][:, None] + np.arange(self.sizes[numbers[0]])]
 
     @cached_property
     def _by_component(self) -> tuple[Ints, Ints]:

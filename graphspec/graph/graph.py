@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from graphspec.graph.balance import Balance, find_balance
 from graphspec.graph.components import Components
 from graphspec.graph.names import free_name
 from graphspec.graph.sums import edge_energy, neighbor_sum, weights_between
@@ -167,6 +168,32 @@ class Graph(Displayable):
             small_component_ids(self.adjacency) if small else self.traversal.ids
         )
 
+    @cached_property
+    def balance(self) -> Balance:
+        """Which components are balanced, and each node's camp."""
+        if self.signed:
+            return find_balance(self.adjacency, self.components)
+        return Balance(np.ones(self.n_nodes), np.ones(self.components.count, dtype=bool))
+
+    @cached_property
+    def by_sign(self) -> tuple[Graph, Graph]:
+        """The graph of the friends and that of the foes, both with positive weights."""
+        matrix = self.adjacency
+
+        def part(kept: Bools) -> Graph:
+            entries = np.flatnonzero(kept)
+            starts = entries.searchsorted(matrix.indptr).astype(matrix.indptr.dtype)
+            parts = np.abs(matrix.data[entries]), matrix.indices[entries], starts
+            return Graph(sparse.csr_array(parts, shape=matrix.shape), self.names)
+
+        return part(matrix.data > 0), part(matrix.data < 0)
+
+    def require_unsigned(self, purpose: Phrase) -> None:
+        """Refuse a `purpose` that has no meaning where weights are negative."""
+        if self.signed:
+            remedy = ("leave it out, or keep only the friends with ", Option("negatives", "drop"))
+            raise InputError(purpose, "not offered for a signed network", remedy)
+
     @property
     def coordinates(self) -> Floats | None:
         """Each node's own position, if the nodes have any."""
@@ -218,7 +245,7 @@ class Graph(Displayable):
         )
 
     def edge_energy(self, block: Floats) -> Floats:
-        """blockᵀ L block, as Σ w_ij (f_i - f_j)ᵀ (f_i - f_j), which keeps tiny values exact."""
+        """blockᵀ L block, summed edge by edge, which keeps tiny values exact."""
         return edge_energy(self.adjacency, block)
 
     def edges(self) -> tuple[Ints, Ints, Floats]:
@@ -261,12 +288,19 @@ class Graph(Displayable):
         components therefore stay whole, and no method spends its clusters on broken-off nodes.
         """
         source, target, weights = self.edges()
-        weights = weights * self._edge_draws(source, target, rng)
-        upper = sparse.csr_array((weights, (source, target)), self.adjacency.shape)
-        return replace(self, adjacency=upper + upper.T, origin=None)
+        draws = self._edge_draws(source, target, rng)
+        upper = sparse.csr_array((weights * draws, (source, target)), self.adjacency.shape)
+        resampled = replace(self, adjacency=upper + upper.T, origin=None)
+        # The list no longer describes the weights, but what follows from it is still needed.
+        arcs = self.arcs
+        if arcs is not None:
+            arcs = arcs.copy()
+            arcs.data *= rng.spawn(1)[0].standard_exponential(arcs.nnz)
+        vars(resampled).update(sides=self.sides, arcs=arcs)
+        return resampled
 
     def reweighted(self, function: Callable[[Floats], Floats]) -> Self:
-        """The graph whose weights are ``function`` of these, elementwise and positive."""
+        """The graph whose weights are ``function`` of these, elementwise and never 0."""
         matrix = self.adjacency
         parts = function(matrix.data), matrix.indices, matrix.indptr
         return replace(self, adjacency=sparse.csr_array(parts, shape=matrix.shape), origin=None)

@@ -62,12 +62,13 @@ def weights_between(
 
 
 def edge_energy(rows: sparse.csr_array, block: Floats, first_row: int = 0) -> Floats:
-    """½ Σ w_ij (f_i - f_j)ᵀ (f_i - f_j) over some rows of W, where f_i is a row of ``block``."""
+    """½ Σ abs(w_ij) sᵀs over some rows of W, for s = f_i - sign(w_ij) f_j and rows f of `block`."""
     total = np.zeros((block.shape[1], block.shape[1]))
     for entries in row_chunks(rows.nnz, max(_VALUES_A_STEP // block.shape[1], 1)):
         own = rows.indptr.searchsorted(np.arange(entries.start, entries.stop), side="right") - 1
-        steps = block[first_row + own] - block[rows.indices[entries]]
-        steps *= np.sqrt(rows.data[entries])[:, None]
+        weights = rows.data[entries, None]
+        steps = block[first_row + own] - np.sign(weights) * block[rows.indices[entries]]
+        steps *= np.sqrt(np.abs(weights))
         total += steps.T @ steps
     return total / 2
 

@@ -48,7 +48,7 @@ class Problem:
     """The smallest eigenpairs of an irreducible positive semidefinite matrix, scaled to norm ≤ 2.
 
     Attributes:
-        operator: The matrix. No entry off its diagonal is positive, and none on it exceeds 1.
+        operator: The matrix. No entry on its diagonal exceeds 1.
         diagonal: Its diagonal.
         smooth: A positive unit vector that the matrix sends to zero, or nearly.
         singular: Whether `smooth` is an exact null vector. If so, it is left out of the answer.
@@ -56,6 +56,8 @@ class Problem:
         tol: The relative error allowed in each value.
         draft: Whether float32 vectors will do, with their spare ones for a later solve.
         start: The answer to an earlier problem on this matrix, to go on from.
+        mixed_signs: Whether entries off the diagonal may be positive. `smooth` then suits the
+            matrix in which they are negated.
     """
 
     operator: BlockOperator
@@ -66,6 +68,7 @@ class Problem:
     tol: float
     draft: bool = False
     start: Eigenpairs | None = None
+    mixed_signs: bool = False
 
     @property
     def size(self) -> int:

@@ -21,12 +21,17 @@ class ClusterCuts:
     """For each cluster A: size(A), vol(A) and W(A, Ā), from which every measure follows.
 
     Unassigned nodes add no term and count in Ā. A ratio whose divisor is 0 counts as 0.
+
+    In a signed graph these sum absolute weights, and `foes` has the part of the negative ones.
+    RatioCut and NCut then add 2 W⁻(A, A) to each W(A, Ā), which makes that hᵀLh for the signed
+    Laplacian L and the cluster's indicator h.
     """
 
     sizes: Ints
     volumes: Floats
     cuts: Floats
     unassigned_volume: float
+    foes: "ClusterCuts | None" = None
 
     @property
     def cut(self) -> float:
@@ -36,7 +41,7 @@ class ClusterCuts:
     @property
     def ratio_cuts(self) -> Floats:
         """W(A, Ā) / size(A) for each cluster."""
-        return ratio(self.cuts, self.sizes)
+        return ratio(self._energies, self.sizes)
 
     @property
     def ratio_cut(self) -> float:
@@ -46,7 +51,7 @@ class ClusterCuts:
     @property
     def ncuts(self) -> Floats:
         """W(A, Ā) / vol(A) for each cluster."""
-        return ratio(self.cuts, self.volumes)
+        return ratio(self._energies, self.volumes)
 
     @property
     def ncut(self) -> float:
@@ -70,14 +75,46 @@ class ClusterCuts:
 
     @property
     def modularities(self) -> Floats:
-        """W(A, A) / vol(V) - (vol(A) / vol(V))² for each cluster."""
-        total = self.volumes.sum() + self.unassigned_volume or 1.0
+        """W(A, A) / vol(V) - (vol(A) / vol(V))² for each cluster.
+
+        With signs it is the friends' less the foes', each by its share of all weight.
+        """
+        total = self._total or 1.0
+        if self.foes:
+            friends, foes = self.friends, self.foes
+            return (friends._total * friends.modularities - foes._total * foes.modularities) / total
         return (self.volumes - self.cuts) / total - (self.volumes / total) ** 2
 
     @property
     def modularity(self) -> float:
         """Newman's modularity, the sum of the clusters' terms."""
         return float(self.modularities.sum())
+
+    @property
+    def friends(self) -> "ClusterCuts":
+        """The part of the positive weights."""
+        if not (foes := self.foes):
+            return self
+        rest = self.unassigned_volume - foes.unassigned_volume
+        return ClusterCuts(self.sizes, self.volumes - foes.volumes, self.cuts - foes.cuts, rest)
+
+    @property
+    def frustration(self) -> float:
+        """The share of the clusters' weight that is friendly between them or hostile inside."""
+        wrong = self.friends.cuts.sum() + self._hostile_inside.sum()
+        return float(wrong / (self.volumes.sum() or 1.0))
+
+    @property
+    def _total(self) -> float:
+        return float(self.volumes.sum() + self.unassigned_volume)
+
+    @property
+    def _hostile_inside(self) -> Floats:
+        return (self.foes.volumes - self.foes.cuts).clip(0) if self.foes else np.zeros(1)
+
+    @property
+    def _energies(self) -> Floats:
+        return self.cuts + 2 * self._hostile_inside
 
     def value(self, objective: Objective) -> float:
         """Return NCut for "ncut" and RatioCut for "ratiocut"."""
@@ -86,6 +123,11 @@ class ClusterCuts:
 
 def cluster_cuts(graph: Graph, labels: Ints) -> ClusterCuts:
     """Measure the clusters of labels that are numbered from 0, with -1 for unassigned."""
+    if graph.signed:
+        friends, foes = (cluster_cuts(part, labels) for part in graph.by_sign)
+        rest = friends.unassigned_volume + foes.unassigned_volume
+        volumes, cuts = friends.volumes + foes.volumes, friends.cuts + foes.cuts
+        return ClusterCuts(friends.sizes, volumes, cuts, rest, foes)
     k = int(labels.max()) + 1
     groups = np.where(labels < 0, k, labels)
     volumes = cluster_sums(groups, graph.degrees, k + 1)
@@ -109,7 +151,8 @@ def _leaving(graph: Graph, labels: Ints, k: int) -> Floats:
 def ratio_cut(graph: GraphLike, partition: PartitionLike, *, unassigned: object = None) -> float:
     """Return RatioCut = Σ W(A, Ā) / size(A) over the clusters A.
 
-    The arguments are those of ``score``.
+    In a signed graph W(A, Ā) sums absolute weights, and each negative edge inside A adds four
+    times its own. The arguments are those of ``score``.
 
     Returns:
         The sum. For a path of three nodes with one end split off, it is 1/2 + 1/1.
@@ -127,7 +170,8 @@ def ratio_cut(graph: GraphLike, partition: PartitionLike, *, unassigned: object 
 def ncut(graph: GraphLike, partition: PartitionLike, *, unassigned: object = None) -> float:
     """Return NCut = Σ W(A, Ā) / vol(A) over the clusters A, where vol(A) sums the degrees in A.
 
-    The arguments are those of ``score``.
+    In a signed graph W(A, Ā) sums absolute weights, and each negative edge inside A adds four
+    times its own. The arguments are those of ``score``.
 
     Returns:
         The sum. For a path of three nodes with one end split off, it is 1/3 + 1/1.

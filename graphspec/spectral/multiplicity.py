@@ -1,4 +1,7 @@
-"""The check that eigenvalue 0 of L_sym occurs once for each connected component."""
+"""The check that eigenvalue 0 of L_sym occurs once for each connected component.
+
+In a signed graph it occurs once for each balanced component, and for no other.
+"""
 
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -37,7 +40,7 @@ class Multiplicity(Displayable):
     """Whether the zero eigenvalues of L_sym are as many as the components.
 
     Attributes:
-        components: The count that was checked.
+        components: The count that was checked: of the balanced components, if `signed`.
         zero_eigenvalues: The eigenvalues found below ``threshold``.
         verdict: "holds"; "numerically-disconnected", if links too weak for float64 add zeros;
             or "fails".
@@ -46,6 +49,7 @@ class Multiplicity(Displayable):
         smallest_nonzero: The next eigenvalue, roughly, if one was found.
         reason: The evidence in a sentence.
         notes: The graph's notes.
+        signed: Whether the graph has negative weights.
     """
 
     components: int
@@ -56,6 +60,7 @@ class Multiplicity(Displayable):
     smallest_nonzero: float | None
     reason: str
     notes: tuple[Note, ...] = ()
+    signed: bool = False
 
 
 def verify_multiplicity(
@@ -69,6 +74,8 @@ def verify_multiplicity(
 
     Up to 3,000 nodes, the zeros are counted on the whole matrix, by its rank. Above that, each
     component is shown to have a first eigenvalue that is zero and a second that is not.
+    In a signed graph only the balanced components count: those that fall into two camps, with
+    friends within and foes between. The others are shown to have no zero at all.
 
     Args:
         graph: Whatever ``as_graph`` takes.
@@ -85,15 +92,17 @@ def verify_multiplicity(
     >>> verify_multiplicity([[0, 1, 0], [1, 0, 0], [0, 0, 0]]).zero_eigenvalues
     2
     """
-    claimed = None if components is None else check_count("components", components)
     with using_threads(threads):
-        return check_multiplicity(Spectra(as_graph(graph), seed), claimed)
+        graph = as_graph(graph)
+        if components is not None:
+            components = check_count("components", components, 0 if graph.signed else 1)
+        return check_multiplicity(Spectra(graph, seed), components)
 
 
 def check_multiplicity(spectra: Spectra, claimed: int | None = None) -> Multiplicity:
     """``verify_multiplicity``, with whatever eigenvalues are at hand."""
     graph = spectra.graph
-    claimed = claimed or graph.components.count
+    claimed = graph.balance.count if claimed is None else claimed
     with stage("Counting zero eigenvalues"):
         zeros, following = _count_zeros(spectra, ZERO)
         verdict: Verdict = "holds" if zeros == claimed else "fails"
@@ -108,7 +117,13 @@ def check_multiplicity(spectra: Spectra, claimed: int | None = None) -> Multipli
         smallest_nonzero=following,
         reason=_reason(graph, verdict, claimed, zeros, following),
         notes=graph.notes,
+        signed=graph.signed,
     )
+
+
+def zeros_counted(graph: Graph, count: int) -> str:
+    """That many of whatever has a zero eigenvalue in this graph, in words."""
+    return counted(count, "balanced component" if graph.signed else "component")
 
 
 def _is_small(graph: Graph) -> bool:
@@ -144,12 +159,21 @@ def _lowest_eigenvalues(graph: Graph) -> Floats:
 
 
 def _first_eigenvalues(graph: Graph) -> Floats:
-    """Each component's Rayleigh quotient of √d: the weight that leaves it, over its volume."""
-    found = graph.components
+    """Each balanced component's Rayleigh quotient of √d, with the signs of the camps.
+
+    That is the weight which leaves it, and four times any that defies the camps, over its volume.
+    """
+    found, balance = graph.components, graph.balance
     between = graph.quotient(found.labels, found.count).tocoo()
-    leaving = np.bincount(between.row, between.data * (between.row != between.col), found.count)
+    leaving = np.bincount(
+        between.row, np.abs(between.data) * (between.row != between.col), found.count
+    )
     volumes = np.bincount(found.labels, graph.degrees)
-    return leaving / np.where(volumes > 0, volumes, 1)
+    if graph.signed and balance.count:
+        source, target, weights = graph.edges()
+        defiant = np.maximum(-weights * balance.camps[source] * balance.camps[target], 0)
+        leaving = leaving + 4 * np.bincount(found.labels[source], defiant, found.count)
+    return (leaving / np.where(volumes > 0, volumes, 1))[balance.balanced]
 
 
 def _later_eigenvalues(spectra: Spectra) -> Floats:
@@ -165,7 +189,7 @@ def _later_eigenvalues(spectra: Spectra) -> Floats:
 
 
 def _exact_values(graph: Graph, basis: Floats) -> Floats:
-    """L_sym's values on an orthonormal basis, as Σ w (f_i - f_j)² for f = D^-½ v: nothing cancels.
+    """L_sym's values on an orthonormal basis, as Σ w (f_i ∓ f_j)² for f = D^-½ v: nothing cancels.
 
     A solver may mix vectors whose values it cannot tell apart, so they are separated afresh.
     """
@@ -182,7 +206,7 @@ def _reason(graph: Graph, verdict: str, claimed: int, zeros: int, following: flo
         f"Counted {where}, L_sym has {'at least ' if unfinished else ''}"
         f"{counted(zeros, 'eigenvalue')} below {ZERO:.1e}"
     )
-    parts = counted(claimed, "component")
+    parts = zeros_counted(graph, claimed)
     if verdict == "holds":
         return f"{found} for {parts}" + (f"; the next is {following:.2g}." if following else ".")
     if verdict == "fails":

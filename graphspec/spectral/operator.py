@@ -32,7 +32,8 @@ class Operator:
     """diag(diagonal) - diag(scale) · W · diag(scale), for the weights W of `graph`.
 
     Attributes:
-        smooth: A positive vector whose piece on each component is sent to zero, or nearly.
+        smooth: A positive vector whose piece on each balanced component, with the signs of the
+            camps, is sent to zero, or nearly.
         singular: Whether those pieces are exact null vectors.
     """
 
@@ -60,11 +61,17 @@ class Operator:
         ones = np.ones(graph.n_nodes)
         return cls(graph, ones * (graph.degrees.max() or 1.0), ones, ones, singular=False)
 
+    def is_singular_on(self, rows: Ints) -> bool:
+        """Whether the component on `rows`, or the first of several, has a null vector."""
+        graph = self.graph
+        return self.singular and bool(graph.balance.balanced[graph.components.labels[rows.flat[0]]])
+
     def smooth_on(self, rows: Ints) -> Floats:
         """The smooth vector of each component along the last axis, of length 1."""
         vectors = self.smooth[rows]
         vectors = vectors / vectors.max(axis=-1, keepdims=True)  # the squares could overflow
-        return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+        vectors /= np.linalg.norm(vectors, axis=-1, keepdims=True)
+        return vectors * self.graph.balance.camps[rows]
 
     def dense(self, rows: Ints) -> Floats:
         """A stack with one matrix for each row of `rows`, which lists the nodes of a component."""
@@ -83,6 +90,7 @@ def laplacian(graph: GraphLike, kind: Laplacian = "symmetric") -> sparse.csr_arr
     """A graph's Laplacian, for weights W and degrees D.
 
     ``unnormalized`` is L = D - W, ``symmetric`` is D^-½ L D^-½ and ``random-walk`` is D⁻¹ L.
+    With negative weights, D sums their absolute values, which gives the signed Laplacians.
     An isolated node has a row of zeros in each, and so an eigenvalue 0 like any component.
 
     Returns:

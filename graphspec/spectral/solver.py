@@ -69,7 +69,9 @@ class Solved:
 class ComponentSolver:
     """Solves the component on `rows`, keeps what it finds, and goes on from there.
 
-    Counts and results leave out the null pair of a singular operator, which needs no solve.
+    Counts and results leave out the null pair, if there is one, which needs no solve.
+    The iterations see the matrix with one camp's rows and columns negated. That changes no
+    eigenvalue, and turns a balanced component into one without negative weights.
     """
 
     def __init__(
@@ -77,7 +79,8 @@ class ComponentSolver:
     ) -> None:
         self.operator, self.rows, self.ladder = operator, rows, ladder
         self._seed, self.solver_name = seed, solver
-        self._most = len(rows) - operator.singular
+        self.singular = operator.is_singular_on(rows)
+        self._most = len(rows) - self.singular
         self._fixed: dict[tuple[int, float], Eigenpairs] = {}
         self._dense: dict[int, Solved] = {}
         self._free: dict[tuple[int, float], Eigenpairs] = {}
@@ -86,7 +89,7 @@ class ComponentSolver:
     def repeatable(self, count: int, tol: float) -> Solved:
         """The `count` smallest pairs, to the last bit the same whatever was solved before."""
         count, size = min(count, self._most), len(self.rows)
-        rungs = [min(rung - self.operator.singular, self._most) for rung in self.ladder.rungs]
+        rungs = [min(rung - self.singular, self._most) for rung in self.ladder.rungs]
         width = next((rung for rung in rungs if rung >= count), count)
         if self.ladder.whole:
             return self._by_lapack(self._most).first(count)
@@ -128,7 +131,7 @@ class ComponentSolver:
 
         At least the first `count` are. The others are estimates.
         """
-        zeros, size = int(self.operator.singular), len(self.rows)
+        zeros, size = int(self.singular), len(self.rows)
         solved = self.repeatable(
             size if size <= DENSE_IS_FASTER or self.ladder.whole else count - zeros, tol
         )
@@ -140,6 +143,7 @@ class ComponentSolver:
         if not np.array_equal(solved.rows[0], self._order):
             vectors = vectors[solved.rows[0].searchsorted(self._order)]
         known = np.column_stack([self.operator.smooth_on(self._order)] * zeros + [vectors])
+        known *= self.operator.graph.balance.camps[self._order, None]
         later = self._unit * later_values(matrix, known, np.random.default_rng(self._seed))
         return np.append(values, later.clip(values[-1])), len(values)
 
@@ -158,7 +162,8 @@ class ComponentSolver:
     def _matrix(self) -> BlockOperator:
         """The component's matrix in units of its largest entry, with its rows in `_order`."""
         operator = self.operator
-        scaled = operator.diagonal / self._unit, operator.scale / np.sqrt(self._unit)
+        switched = operator.scale * operator.graph.balance.camps
+        scaled = operator.diagonal / self._unit, switched / np.sqrt(self._unit)
         self._order, matrix = component_matrix(operator.graph, self.rows, *scaled)
         return matrix
 
@@ -173,18 +178,22 @@ class ComponentSolver:
         problem = Problem(
             matrix,
             operator.diagonal[self._order] / self._unit,
-            operator.smooth_on(self._order),
-            operator.singular,
+            np.abs(operator.smooth_on(self._order)),
+            self.singular,
             count,
             tol,
             draft=draft and tol > DEFAULT_TOL,
             start=start,
+            mixed_signs=operator.graph.signed and not self.singular,
         )
         return solve(problem, np.random.default_rng(self._seed), power=self.solver_name == "power")
 
     def _in_units(self, pairs: Eigenpairs) -> Solved:
         values, residuals = self._unit * pairs.values, self._unit * pairs.residuals
-        return Solved(self._order[None], values[None], pairs.vectors[None], residuals[None])
+        graph, vectors = self.operator.graph, pairs.vectors
+        if graph.signed:
+            vectors = vectors * graph.balance.camps[self._order, None].astype(vectors.dtype)
+        return Solved(self._order[None], values[None], vectors[None], residuals[None])
 
 
 def suits_lapack(operator: Operator, size: int, count: int, tol: float, solver: SolverName) -> bool:
@@ -201,7 +210,7 @@ def by_lapack(operator: Operator, rows: Ints, count: int) -> Solved:
     units = operator.diagonal[rows].max(axis=1, keepdims=True)
     stack = operator.dense(rows)
     stack /= units[..., None]
-    if operator.singular:
+    if operator.is_singular_on(rows):
         # Lifted above the spectrum, the null vector cannot mix with a nearly null one.
         null = operator.smooth_on(rows)
         stack += 3 * null[:, :, None] * null[:, None, :]

@@ -120,7 +120,7 @@ class Spectra:
     ) -> Eigenpairs:
         """The `count` smallest eigenpairs, or all if there are fewer, each value right to `tol`.
 
-        The null vectors come first, one for each component from the largest down, unless
+        The null vectors come first, one for each balanced component from the largest down, unless
         `skip_zeros`. Each vector has length 1, and its first entry of over half the largest size
         is positive. With `repeatable`, the vectors do not depend on what was solved before.
         """
@@ -128,9 +128,10 @@ class Spectra:
         count = min(count, graph.n_nodes)
         what = f"{count:,} eigenvectors of {graph.n_nodes:,} nodes"
         require_memory(8 * graph.n_nodes * count, what, "ask for fewer")
-        sizes = graph.components.sizes[: count if operator.singular and not skip_zeros else 0]
-        nulls = [null_pairs(operator, graph.components.rows(*run)) for run in _equal_sizes(sizes)]
-        solved = self._solve(operator, count - len(sizes), tol, None, repeatable)
+        found, wanted = graph.components, count if operator.singular and not skip_zeros else 0
+        balanced = np.flatnonzero(graph.balance.balanced)[:wanted]
+        nulls = [null_pairs(operator, found.rows_of(run)) for run in _alike(graph, balanced)]
+        solved = self._solve(operator, count - len(balanced), tol, None, repeatable)
         return merged([*nulls, *solved], count, graph.n_nodes)
 
     def _solve(
@@ -142,15 +143,15 @@ class Spectra:
             if solver.operator is not operator:
                 solver.rest()
         found, solved = operator.graph.components, []
-        for first, number in _equal_sizes(found.sizes):
-            size = int(found.sizes[first])
-            if (wanted := min(count, size - operator.singular)) <= 0:
+        for alike in _alike(operator.graph, np.arange(found.count)):
+            size = int(found.sizes[alike[0]])
+            if (wanted := min(count, size - operator.is_singular_on(found.rows(alike[0])))) <= 0:
                 continue
             stackable = suits_lapack(operator, size, wanted, tol, self.solver_name) and (
                 size <= BATCH_ORDER or not repeatable
             )
             for stacked, run in groupby(
-                range(first, first + number),
+                alike,
                 lambda one: stackable and (operator, one) not in self._solvers,  # noqa: B023
             ):
                 if stacked:
@@ -164,14 +165,14 @@ class Spectra:
         return solved
 
     def _stacked(self, operator: Operator, components: list[int], count: int) -> list[Solved]:
-        rows = operator.graph.components.rows(components[0], len(components))
+        rows = operator.graph.components.rows_of(components)
         size = rows.shape[1]
 
         def stack(some: slice) -> Solved:
             key = operator, components[some.start], some.stop - some.start
             if key not in self._stacks or self._stacks[key].values.shape[1] < count:
                 # The smallest are solved whole anyway.
-                kept = size - operator.singular if size <= BATCH_ORDER else count
+                kept = size - operator.is_singular_on(rows) if size <= BATCH_ORDER else count
                 self._stacks[key] = by_lapack(operator, rows[some], kept)
             return self._stacks[key].first(count)
 
@@ -187,8 +188,8 @@ def check_tol(tol: object) -> None:
 def component_pairs(solver: ComponentSolver, count: int, tol: float) -> Eigenpairs:
     """One component's repeatable pairs, with any null pair, on its own nodes in rising order."""
     operator, rows = solver.operator, solver.rows
-    solved = [null_pairs(operator, rows[None])] * operator.singular
-    solved.append(solver.repeatable(count - operator.singular, tol))
+    solved = [null_pairs(operator, rows[None])] * solver.singular
+    solved.append(solver.repeatable(count - solver.singular, tol))
     if len(rows) < operator.graph.n_nodes:
         solved = [replace(one, rows=rows.searchsorted(one.rows)) for one in solved]
     return merged(solved, count, len(rows))
@@ -196,7 +197,7 @@ def component_pairs(solver: ComponentSolver, count: int, tol: float) -> Eigenpai
 
 def component_values(solver: ComponentSolver, count: int, tol: float) -> Floats:
     """The values of `component_pairs` alone."""
-    zeros = int(solver.operator.singular)
+    zeros = int(solver.singular)
     return np.append(np.zeros(zeros), solver.repeatable(count - zeros, tol).values[0].clip(0))
 
 
@@ -206,10 +207,12 @@ def null_pairs(operator: Operator, rows: Ints) -> Solved:
     return Solved(rows, zeros, operator.smooth_on(rows)[..., None], zeros)
 
 
-def _equal_sizes(sizes: Ints) -> Iterator[tuple[int, int]]:
-    """For each run of components of one size, the first and their number."""
-    _, firsts, numbers = np.unique(-sizes, return_index=True, return_counts=True)
-    return zip(firsts.tolist(), numbers.tolist(), strict=True)
+def _alike(graph: Graph, components: Ints) -> list[list[int]]:
+    """These components in groups, each of one size and all balanced or all not, largest first."""
+    keys = -2 * graph.components.sizes[components] - graph.balance.balanced[components]
+    order = np.argsort(keys, kind="stable")
+    firsts = np.unique(keys[order], return_index=True)[1]
+    return [run.tolist() for run in np.split(components[order], firsts)[1:]]
 
 
 def merged(solved: list[Solved], count: int, size: int) -> Eigenpairs:

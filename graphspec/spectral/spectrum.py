@@ -11,8 +11,9 @@ from graphspec.linalg.problem import Eigenpairs
 from graphspec.runtime.arrays import Floats
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import InputError, check_choice, check_count
-from graphspec.runtime.messages import Note, Option, counted
+from graphspec.runtime.messages import Note, Option
 from graphspec.runtime.threads import using_threads
+from graphspec.spectral.multiplicity import zeros_counted
 from graphspec.spectral.operator import LAPLACIANS, TITLES, Laplacian
 from graphspec.spectral.solver import DEFAULT_TOL, SolverName
 from graphspec.spectral.spectra import Spectra
@@ -45,7 +46,8 @@ class Spectrum(Displayable):
         residuals: ‖A v - λ v‖ for each pair.
         laplacian: The name of the Laplacian or the similarity operator.
         title: The same, in words.
-        zeros: The multiplicity of a Laplacian's eigenvalue 0: the number of components.
+        zeros: The multiplicity of a Laplacian's eigenvalue 0: the number of components, or in
+            a signed graph of balanced components.
         tol: The relative accuracy that the values have at least.
         names: The nodes' names in row order.
         notes: The graph's notes.
@@ -125,7 +127,8 @@ def fiedler(
     """Compute the Fiedler value λ₂, for L = D - W the algebraic connectivity, and its vector.
 
     On a disconnected graph λ₂ is 0, and the vector is positive on the largest component and
-    negative elsewhere. The options are those of ``spectrum``.
+    negative elsewhere. In a signed graph λ₂ is 0 only if two components are balanced, and it is λ₁
+    that measures the conflict. The options are those of ``spectrum``.
 
     Returns:
         The `value`, its `vector` and their `residual`.
@@ -144,9 +147,12 @@ def fiedler(
     vector, notes = pairs.vectors[:, 1].copy(), pairs.notes
     if pairs.zeros > 1:
         vector = _null_contrast(graph, laplacian)
-        text = f"The graph has {counted(pairs.zeros, 'component')}, so its Fiedler value is 0"
+        text = f"The graph has {zeros_counted(graph, pairs.zeros)}, so its Fiedler value is 0"
         largest = Option("largest_component", True, in_python="largest_component()")
         notes = (*notes, Note(text, (largest, " gives a connected graph")))
+    elif graph.signed:
+        text = f"The graph is signed, and its first eigenvalue is {pairs.values[0]:.3g}"
+        notes = (*notes, Note(text, "the vector of that one, from `spectrum`, shows the two camps"))
     value, residual = float(pairs.values[1]), float(pairs.residuals[1])
     return Fiedler(value, vector, residual, laplacian, graph.names, notes)
 
@@ -186,6 +192,7 @@ def similarity_spectrum(
     check_choice("operator", operator, OPERATORS)
     with using_threads(threads):
         graph = as_graph(graph)
+        graph.require_unsigned("similarity_spectrum")
         count = _pairs_wanted(graph, n)
         pairs = similarity_pairs(Spectra(graph, seed, solver), count, operator, tol)
         return _as_spectrum(graph, pairs, operator, OPERATOR_TITLES[operator], tol)
@@ -231,18 +238,20 @@ def _pairs_wanted(graph: Graph, n: object) -> int:
 
 def _as_spectrum(graph: Graph, pairs: Eigenpairs, name: str, title: str, tol: float) -> Spectrum:
     found = pairs.values, pairs.vectors, pairs.residuals
-    return Spectrum(*found, name, title, graph.components.count, tol, graph.names, graph.notes)
+    return Spectrum(*found, name, title, graph.balance.count, tol, graph.names, graph.notes)
 
 
 def _null_contrast(graph: Graph, laplacian: str) -> Floats:
-    """The unit null vector that is orthogonal to the trivial one and splits off component 0."""
-    inside = graph.components.labels == 0
+    """The unit null vector that is orthogonal to the trivial one and splits off a component."""
+    labels, balance = graph.components.labels, graph.balance
+    inside, balanced = labels == balance.balanced.argmax(), balance.balanced[labels]
     mass = np.ones(graph.n_nodes)
     if laplacian != "unnormalized" and graph.n_edges:
         # An isolated node has no volume; it counts as much as the lightest other node.
         mass = graph.degrees / graph.degrees.max()
         mass = np.maximum(mass, mass[mass > 0].min())
-    vector = np.where(inside, mass[~inside].sum(), -mass[inside].sum())
+    vector = np.where(inside, mass[balanced & ~inside].sum(), -mass[inside].sum())
+    vector *= balance.camps * balanced
     if laplacian == "symmetric":
         vector *= np.sqrt(mass)
     return vector / np.linalg.norm(vector)

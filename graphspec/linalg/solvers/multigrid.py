@@ -87,19 +87,25 @@ class Grid:
 
 
 def hierarchy(
-    operator: SparseOperator, smooth: Floats, masses: Floats, singular: bool, top: float = 2.0
+    operator: SparseOperator,
+    smooth: Floats,
+    masses: Floats,
+    singular: bool,
+    top: float = 2.0,
+    *,
+    mixed_signs: bool = False,
 ) -> Grid:
     """The levels below a matrix with unit diagonal, whose eigenvalues are at most `top`."""
     matrix, size = operator.matrix, len(smooth)
     if size <= _COARSEST:
         return Grid(operator, smooth, masses, top, inverse=_inverse(matrix, smooth, singular))
     smooth = np.maximum(smooth, _FAINTEST * smooth.max())
-    groups = aggregate(matrix, smooth)
+    groups, signs = _oriented_groups(matrix, smooth, mixed_signs=mixed_signs)
     count = int(groups.max()) + 1
     if count == 1 or count > _LEAST_SHRINKAGE * size:
         return Grid(operator, smooth, masses, top)
     starts = np.arange(size + 1, dtype=groups.dtype)
-    interpolate = sparse.csr_array((smooth, groups, starts), shape=(size, count))
+    interpolate = sparse.csr_array((smooth * signs, groups, starts), shape=(size, count))
     image = matrix @ interpolate
     affordable = _FILL * matrix.nnz
     if _row_lengths(matrix) @ _row_lengths(image) < affordable:
@@ -118,7 +124,9 @@ def hierarchy(
     restrict.data /= roots.repeat(np.diff(restrict.indptr))
     coarse_masses = volumes / roots**2
     bound = max(float((abs(coarse) @ roots / roots).max()), 1.0)
-    coarser = hierarchy(SparseOperator(coarse), roots, coarse_masses, singular, bound)
+    coarser = hierarchy(
+        SparseOperator(coarse), roots, coarse_masses, singular, bound, mixed_signs=mixed_signs
+    )
     transfers = SparseOperator(interpolate), SparseOperator(restrict)
     return Grid(operator, smooth, masses, top, *transfers, coarser)
 
@@ -142,15 +150,36 @@ _STRONG = 0.25
 
 def aggregate(matrix: sparse.csr_array, smooth: Floats) -> Ints:
     """Each row's group, numbered from 0. No group spans a weak link."""
-    groups = np.full(len(smooth), -1, np.int32)
+    return _oriented_groups(matrix, smooth, mixed_signs=False)[0]
+
+
+def _oriented_groups(
+    matrix: sparse.csr_array, smooth: Floats, *, mixed_signs: bool
+) -> tuple[Ints, Floats]:
+    """The groups of `aggregate`, and each row's sign in its group.
+
+    With `mixed_signs` a positive entry is a link too, across which a smooth vector changes sign.
+    """
+    groups, signs = np.full(len(smooth), -1, np.int32), np.ones(len(smooth))
     indptr, indices = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
-    _aggregate(indptr, indices, matrix.data, smooth, np.zeros(len(smooth)), groups)
-    return groups
+    links = matrix.data
+    if mixed_signs:
+        on_diagonal = indices == np.arange(len(smooth)).repeat(np.diff(indptr))
+        links = np.where(on_diagonal, 0, -np.abs(links))
+    _aggregate(indptr, indices, links, matrix.data, smooth, np.zeros(len(smooth)), groups, signs)
+    return groups, signs
 
 
 @kernel(always=True)
 def _aggregate(
-    indptr: Ints, indices: Ints, data: Floats, smooth: Floats, strong: Floats, groups: Ints
+    indptr: Ints,
+    indices: Ints,
+    data: Floats,
+    signed: Floats,
+    smooth: Floats,
+    strong: Floats,
+    groups: Ints,
+    signs: Floats,
 ) -> None:
     """A link's weight is -a_ij · smooth_i · smooth_j, which undoes any scaling of the matrix."""
     size = len(smooth)
@@ -177,7 +206,7 @@ def _aggregate(
             for entry in range(indptr[row], indptr[row + 1]):
                 other = indices[entry]
                 if -data[entry] * smooth[row] * smooth[other] >= max(strong[row], strong[other]):
-                    groups[other] = count
+                    groups[other], signs[other] = count, -np.sign(signed[entry])
             count += 1
     # The others join a founded group. They stay marked so that none joins through them.
     for row in range(size):
@@ -188,6 +217,7 @@ def _aggregate(
                 weight = -data[entry] * smooth[row] * smooth[other]
                 if weight >= heaviest and groups[other] >= 0:
                     heaviest, groups[row] = weight, -2 - groups[other]
+                    signs[row] = -np.sign(signed[entry]) * signs[other]
     for row in range(size):
         if groups[row] == -1:
             groups[row] = count

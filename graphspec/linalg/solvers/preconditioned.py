@@ -66,7 +66,8 @@ def _hierarchy(problem: Problem, operator: SparseOperator) -> Grid:
         operator = SparseOperator(operator.matrix + raised)
     if masses.max() > 1:
         operator = SparseOperator(scaled(operator.matrix, np.sqrt(masses)))
-    return hierarchy(operator, problem.smooth / np.sqrt(masses), masses, problem.singular)
+    smooth = problem.smooth / np.sqrt(masses)
+    return hierarchy(operator, smooth, masses, problem.singular, mixed_signs=problem.mixed_signs)
 
 
 def by_factorization(
