@@ -210,7 +210,7 @@ def textbook_k(choice: KChoice, method: Method) -> int:
 def _auto_for(method: Method) -> Method:
     """`rule="auto"` ranks the spectrum of `auto`, on the components that `method` clusters."""
     kind = auto_method(method.graph)
-    if isinstance(method, kind):
+    if isinstance(method, kind) or method.settings.method == "roles":
         return method
     return kind(
         method.spectra, replace(method.settings, method="auto", operator=None, keep_small=True)
@@ -219,7 +219,7 @@ def _auto_for(method: Method) -> Method:
 
 def _rank_textbook(method: Method, k: int | None = None) -> Ranking:
     """Rank the gaps of the method's plain Laplacian by their width."""
-    settings, zeros = method.settings, method.count
+    settings, zeros = method.settings, int(method.graph.balance.balanced[: method.count].sum())
     ranked = FIRST_VALUES if settings.max_k is None else max(settings.max_k + 1 - zeros, 0)
     nonzero = method.spectra.values(
         method.spectra.laplacian(method.laplacian),
@@ -230,7 +230,7 @@ def _rank_textbook(method: Method, k: int | None = None) -> Ranking:
     values = np.append(np.zeros(zeros), nonzero)
     name = "Eigenvalue of L" if method.laplacian == "unnormalized" else "Eigenvalue of L_sym"
     accuracy = DEFAULT_TOL * float(values[-1])
-    return Ranking(rank_widest(values[: zeros + ranked], zeros), values, name, accuracy)
+    return Ranking(rank_widest(values[: zeros + ranked], max(zeros, 1)), values, name, accuracy)
 
 
 def _within_bounds(gaps: GapOrder, method: Method) -> GapOrder:

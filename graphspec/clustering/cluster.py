@@ -95,6 +95,7 @@ class Clustering(Displayable):
     def finer(self) -> list[Ints]:
         """The labels of ever finer groups inside these clusters, as in `hierarchy`."""
         self.graph.require_edges("finer levels")
+        self.graph.require_unsigned("finer levels")
         with self.made_by.spectra.working():
             return levels_below(self.graph, self.labels, self.settings.seed)
 
@@ -135,7 +136,8 @@ def cluster(
         k: The number of clusters, "auto" for the one that `choose_k` ranks first, or "fine" for
             the smallest tight groups, which are numbered from the most cohesive.
         method: "auto" for the groups that a user would recognise, "ncut" or "ratiocut" for a low
-            cut, or "njw" for the algorithm of Ng, Jordan and Weiss.
+            cut, "njw" for the algorithm of Ng, Jordan and Weiss, or "roles" to group the nodes of
+            a directed network by whom they send to and receive from.
         operator: Instead of a method, cluster the k leading eigenvectors of the "similarity",
             "transition", "normalized" or "additive" operator, with no refinement.
         assign: The final step: "kmeans", "qr", "discretize", "sweep" (k = 2), or an object with

@@ -87,6 +87,7 @@ def hierarchy(
     require_edges(graph, "hierarchy")
     with using_threads(threads):
         graph = as_graph(graph)
+        graph.require_unsigned("hierarchy")
         default = cluster_with(settings, graph, "auto")
         above, overview = levels_above(graph, default.labels, seed)
         partitions = *above, default.labels, *default.finer()

@@ -11,11 +11,12 @@ from graphspec.runtime.messages import Option
 from graphspec.spectral.solver import SOLVERS, SolverName
 from graphspec.spectral.spectrum import OPERATORS, SimilarityOperator
 
-MethodName: TypeAlias = Literal["auto", "ncut", "ratiocut", "njw"]
+MethodName: TypeAlias = Literal["auto", "ncut", "ratiocut", "njw", "roles"]
 Rule: TypeAlias = Literal["auto", "textbook"]
 K: TypeAlias = int | Literal["auto", "fine"]
 METHODS: tuple[MethodName, ...] = get_args(MethodName)
 RULES: tuple[Rule, ...] = get_args(Rule)
+_ROLES = Option("method", "roles")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,6 +94,12 @@ class Settings:
                 else "assign"
             )
             raise InputError(by_moves, ("it has no use for ", Option(own)), "leave one of them out")
+        if self.method == "roles":
+            for name, value in (("assign", "sweep"), ("rule", "textbook")):
+                if getattr(self, name) == value:
+                    cause = ("it ignores direction, so it does not go with ", _ROLES)
+                    raise InputError(Option(name, value), cause, "leave one of them out")
+            return _ROLES
         return Option("assign", "sweep") if self.assign == "sweep" else by_moves
 
     def graph_from(self, source: GraphLike, k: object = "auto") -> Graph:
@@ -102,4 +109,18 @@ class Settings:
         graph = as_graph(source)
         if not isinstance(k, str):
             graph.check_k(check_count("k", k))
+        self._check_kind(graph, needs_edges)
         return graph
+
+    def _check_kind(self, graph: Graph, needs_edges: Option | None) -> None:
+        """Whatever moves nodes to lower a cut, or takes weights for similarities, needs no foes."""
+        if self.method == "roles":
+            if graph.arcs is None:
+                remedy = "give a network whose edges have a direction, or choose another method"
+                raise InputError(_ROLES, "this network is undirected", remedy)
+        elif needs_edges or self.operator:
+            graph.require_unsigned(needs_edges or Option("operator", self.operator))
+        elif graph.signed and self.refine and self.method in ("ncut", "ratiocut"):
+            remedy = ("leave it out, or pass ", Option("refine", False))
+            cause = "its refinement is not offered for a signed network"
+            raise InputError(Option("method", self.method), cause, remedy)

@@ -111,6 +111,11 @@ class Graph(Displayable):
         """Whether any edge has a weight other than 1."""
         return bool((self.adjacency.data != 1).any())
 
+    @property
+    def is_dense(self) -> bool:
+        """Whether a quarter of all pairs are joined, so that a dense matrix is hardly larger."""
+        return 8 * self.n_edges > self.n_nodes**2
+
     @cached_property
     def signed(self) -> bool:
         """Whether any weight is negative."""

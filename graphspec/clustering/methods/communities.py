@@ -50,10 +50,7 @@ class Communities:
         self.rows, self._seed = rows, spectra.seed
         self.graph = graph = tamed(spectra.graph.subgraph(rows))
         self.is_mesh, n = not is_small_world(graph), len(rows)
-        # With a quarter of all pairs joined, the dense matrix is hardly larger than the edges.
-        dense = (
-            8 * graph.n_edges > n * n and n <= DENSE_IS_AFFORDABLE and spectra.solver_name == "auto"
-        )
+        dense = graph.is_dense and n <= DENSE_IS_AFFORDABLE and spectra.solver_name == "auto"
         self.is_exact = dense or n <= DENSE_IS_FASTER
         # On a mesh, τ would trap each eigenvector on a patch of high degrees.
         self.regularization = 0.0 if self.is_mesh else REGULARIZATION * float(graph.degrees.mean())
@@ -94,7 +91,12 @@ class Communities:
         """The value from which the spectrum is that of a random graph with these degrees."""
         first = component_values(self.solver, 1, self.solver.ladder.tol)[0]
         scale = 1 / np.sqrt((self.graph.degrees + self.regularization) * (1 - first))
-        return bulk_edge(self.graph, scale)
+        return self._bulk_edge(scale)
+
+    @cached_property
+    def most_groups(self) -> int:
+        """A cluster has two nodes or more."""
+        return self.graph.n_nodes // 2
 
     @cached_property
     def has_signal(self) -> bool:
@@ -114,13 +116,16 @@ class Communities:
 
     def embedding(self, k: int) -> tuple[Floats, Floats]:
         """For k clusters: the eigenvalues used, and each node's coordinates."""
-        pairs = component_pairs(self.solver, self.vectors_used(k), self.solver.ladder.tol)
+        return self._embedded(k, self.vectors_used(k))
+
+    def _embedded(self, k: int, used: int) -> tuple[Floats, Floats]:
+        pairs = component_pairs(self.solver, used, self.solver.ladder.tol)
         values, vectors = _from_zero(pairs.values), pairs.vectors
         vectors *= np.maximum(1 - values, 0) ** WALK_STEPS
         if (count := len(values)) > k + 1:
             # Which of two near eigenvalues comes last is chance, so the last columns fade out.
             vectors *= np.minimum(np.arange(count, 0, -1) / min(_FADING * count, count - k), 1)
-        return values, _smoothed(self.graph, vectors)
+        return values, smoothed(self.graph, vectors)
 
     def by_moves(self, k: int) -> bool:
         """Whether k clusters come from moving nodes rather than from eigenvectors."""
@@ -128,20 +133,16 @@ class Communities:
 
     def rough_partition(self, k: int) -> Ints:
         """k clusters, before single nodes are moved."""
+        used = 0 if self.by_moves(k) else self.vectors_used(k)
         if k not in self._rough:
-            if self.by_moves(k):
-                labels = self.resolutions.partition(k)
-            else:
-                labels = kmeans(
-                    self.embedding(k)[1], k, seed=self._seed, steady=k <= SPECTRAL_K
-                ).labels
+            labels = self._assigned(k, used) if used else self.resolutions.partition(k)
             self._rough[k] = labels.astype(np.int32)
         return self._rough[k]
 
     def partition(self, k: int) -> Ints:
         """k clusters, refined if the edges are at hand."""
+        rough = self.rough_partition(k)
         if k not in self._refined:
-            rough = self.rough_partition(k)
             self._refined[k] = self.refined(rough) if self.graph.in_memory else rough
         return self._refined[k]
 
@@ -164,6 +165,13 @@ class Communities:
         """The partitions at every resolution."""
         return Resolutions(self._coarse, self._seed)
 
+    def _assigned(self, k: int, used: int) -> Ints:
+        rows = self._embedded(k, used)[1]
+        return kmeans(rows, k, seed=self._seed, steady=k <= SPECTRAL_K).labels
+
+    def _bulk_edge(self, scale: Floats) -> float:
+        return bulk_edge(self.graph, scale)
+
     @cached_property
     def _coarse(self) -> CoarseGraph:
         return CoarseGraph.from_graph(self.graph, "ncut")
@@ -178,7 +186,9 @@ def tamed(graph: Graph) -> Graph:
     # Unlike the mean weight, this is not set by a few huge edges, nor like the median weight
     # by a mass of negligible ones.
     typical = np.median(degrees) / entries_a_node
-    logarithms = graph.reweighted(lambda weights: np.log1p(weights / typical))
+    logarithms = graph.reweighted(
+        lambda weights: np.copysign(np.log1p(np.abs(weights) / typical), weights)
+    )
     mean = logarithms.degrees.sum() / (2 * graph.n_edges)
     return logarithms.reweighted(lambda weights: weights / mean)
 
@@ -208,7 +218,7 @@ def is_small_world(graph: Graph) -> bool:
     return False
 
 
-def _smoothed(graph: Graph, rows: Floats) -> Floats:
+def smoothed(graph: Graph, rows: Floats) -> Floats:
     """Turn each row into a direction, and move it halfway to its neighbours', several times.
 
     The rows are changed in place, a chunk at a time, so that the arithmetic stays in the cache.

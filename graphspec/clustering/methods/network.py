@@ -27,6 +27,7 @@ _LEAST_WITH_GROUPS = 6
 class NetworkAuto(Method):
     """Finds communities rather than the cheapest cuts, which mostly trim a network's fringe."""
 
+    communities = Communities
     refinement = (
         "Single nodes were then moved to their likeliest clusters under a degree-corrected "
         "planted-partition model, and each cluster was made connected."
@@ -166,7 +167,7 @@ class NetworkAuto(Method):
 
     def _network(self, index: int) -> Communities:
         if index not in self._networks:
-            self._networks[index] = Communities(
+            self._networks[index] = self.communities(
                 self.spectra, index, self.graph.components.rows(index)[0]
             )
         return self._networks[index]

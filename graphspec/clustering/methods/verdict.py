@@ -64,7 +64,7 @@ def judge(network: Communities, most: int) -> Verdict:
     one, or if finer groups fit far better, the partition that fits best wins.
     """
     values, solved = _spectrum(network)
-    most = min(most, network.graph.n_nodes // 2)  # a cluster has two nodes or more
+    most = min(most, network.most_groups)
     # An eigenvalue of 1 or more speaks against clusters.
     last_gap = min(most, int(np.sum(values < 1 - 1e-9)), len(values) - 1)
     values, solved, standing_out = _standing_out(network, values, solved, last_gap)

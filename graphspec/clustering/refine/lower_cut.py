@@ -83,6 +83,7 @@ def refine(
     require_edges(graph, "refine")
     with using_threads(threads):
         graph = as_graph(graph)
+        graph.require_unsigned("refine")
         given = as_partition(graph, partition, unassigned=unassigned)
         assigned, labels = given.labels >= 0, given.labels.copy()
         labels[assigned] = lower_cut(

@@ -47,13 +47,8 @@ class Fit:
     @classmethod
     def of(cls, clusters: ClusterCuts) -> Self:
         """From the clusters' sizes, volumes and cuts."""
-        total, sizes = float(clusters.volumes.sum()), clusters.sizes[clusters.sizes > 0]
-        n, k = int(sizes.sum()), len(sizes)
-        distinct, repeats = np.unique(sizes, return_counts=True)
-        # The sizes, then who is in which cluster; the order of the clusters says nothing.
-        labels = math.lgamma(n) - math.lgamma(k) - math.lgamma(n - k + 1)
-        labels += math.lgamma(n + 1) - float(repeats @ list(map(math.lgamma, distinct + 1)))
-        labels -= math.lgamma(k + 1)
+        total, k = float(clusters.volumes.sum()), np.count_nonzero(clusters.sizes)
+        labels = _label_cost(clusters.sizes)
         by_chance = float(np.sum((clusters.volumes / (total or 1)) ** 2))
         crossing = float(clusters.cuts.sum()) / (total or 1)
         if k == 1 or not 0 < crossing < 1 - by_chance:
@@ -69,6 +64,33 @@ class Fit:
         """For a partition of a graph whose masses are its degrees."""
         volumes, cuts = (cluster_sums(labels, one) for one in (graph.masses, graph.outward(labels)))
         return cls.of(ClusterCuts(np.bincount(labels), volumes, cuts, 0.0))
+
+
+def signed_fit(clusters: ClusterCuts, unit: float) -> float:
+    """`Fit.saved` with rates for each sign, where a weight of `unit` counts as one edge.
+
+    Friends count if they keep inside the clusters, and foes if they keep between them.
+    """
+    saved = -_label_cost(clusters.sizes)
+    for sign, part in ((1, clusters.friends), (-1, clusters.foes)):
+        if part and (total := float(part.volumes.sum())) > 0:
+            by_chance = float(np.sum((part.volumes / total) ** 2))
+            crossing = float(part.cuts.sum()) / total
+            if sign * (1 - crossing - by_chance) > 0:
+                shares = (1 - crossing, by_chance), (crossing, 1 - by_chance)
+                nats = sum(p * math.log(p / q) for p, q in shares if p > 0 and q > 0)
+                saved += total / unit / 2 * nats
+    return saved
+
+
+def _label_cost(sizes: Ints) -> float:
+    """The nats for the sizes, then for who is in which cluster. Their order says nothing."""
+    sizes = sizes[sizes > 0]
+    n, k = int(sizes.sum()), len(sizes)
+    distinct, repeats = np.unique(sizes, return_counts=True)
+    labels = math.lgamma(n) - math.lgamma(k) - math.lgamma(n - k + 1)
+    labels += math.lgamma(n + 1) - float(repeats @ list(map(math.lgamma, distinct + 1)))
+    return labels - math.lgamma(k + 1)
 
 
 def finest_groups(graph: CoarseGraph, rng: np.random.Generator) -> tuple[Ints, float]:

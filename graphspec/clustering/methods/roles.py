@@ -1,0 +1,93 @@
+"""Roles in a directed network: nodes that send to the same others and receive from the same."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from graphspec.clustering.gaps import Grounds
+from graphspec.clustering.methods.base import unit_rows
+from graphspec.clustering.methods.communities import tamed
+from graphspec.clustering.methods.leading import Leading, OnLeading
+from graphspec.graph.graph import Graph
+from graphspec.graph.traversal import submatrix
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.messages import Note, counted
+from graphspec.spectral.noise import semicircle_edge
+from graphspec.spectral.spectra import Spectra
+
+# τ as a share of the mean degree. How much a node sends or receives is part of its role, so the
+# degrees are evened out far less than for communities.
+REGULARIZATION = 1.0
+
+
+class Roles(Leading):
+    """A component's arcs A, as the graph [[0, A], [Aᵀ, 0]] of each node's sender and receiver.
+
+    That graph's strengths are the singular values, and each vector is a left one above a right one.
+    """
+
+    value_name = "singular value"
+
+    def __init__(self, spectra: Spectra, arcs: sparse.csr_array) -> None:
+        n, back = arcs.shape[0], arcs.T.tocsr()
+        halves = (
+            np.append(arcs.data, back.data),
+            np.append(arcs.indices + n, back.indices),
+            np.append(arcs.indptr, back.indptr[1:] + arcs.nnz),
+        )
+        doubled = Graph(sparse.csr_array(halves, shape=(2 * n, 2 * n)), np.arange(2 * n))
+        super().__init__(spectra, n, tamed(doubled), REGULARIZATION)
+
+    @cached_property
+    def noise(self) -> float:
+        # Each singular value is an eigenvalue twice, once with each sign.
+        rest = self._energy - 2 * float(self.strengths(1)[0]) ** 2
+        return semicircle_edge(rest, max(np.count_nonzero(self.solved.degrees) - 2, 1))
+
+    def coordinates(self, vectors: Floats, strengths: Floats) -> Floats:
+        vectors *= strengths
+        return unit_rows(np.stack(np.split(vectors, 2), axis=2).reshape(self.size, -1))
+
+    def counts_for(self, gap: int) -> range:
+        return range(gap, 2 * gap + 1)
+
+    def without_gap(self, widest: list[int], signal: int, most: int) -> tuple[list[int], Grounds]:
+        """The widest gap above the noise. The first value only says who is active."""
+        gap = next((gap for gap in widest if gap <= signal), min(signal, most))
+        return [self.most_distinct(gap, most)[0] if signal > 1 else 1, *widest], "gap"
+
+
+class ByRoles(OnLeading):
+    """``method="roles"``."""
+
+    refines = False
+    values_name = "1 - singular value of the arcs, regularised"
+    rule_description = (
+        "A gap in the singular values gave the number of vectors, and k was the number of groups "
+        "that stood furthest apart on those."
+    )
+
+    def leading(self, rows: Ints) -> Roles:
+        arcs = self.graph.arcs
+        assert arcs is not None
+        return Roles(self.spectra, arcs if len(rows) == arcs.shape[0] else submatrix(arcs, rows))
+
+    def described(self, k: int) -> str:
+        component, share = self.shares(k)[0]
+        part = self._of(component)
+        taming = (
+            "Each weight w was replaced by log(1 + w / typical weight). " * part.solved.weighted
+        )
+        return (
+            f"{taming}The arcs were divided by the roots of the out- and in-degrees, with the mean "
+            "degree added to each. The coordinates were the first "
+            f"{counted(part.vectors_used(share), 'pair')} of left and right singular vectors, each "
+            f"multiplied by its value, with rows scaled to length 1. {self._final_step()}"
+        )
+
+    def notes(self, k: int | None = None) -> tuple[Note, ...]:
+        if "directed" in self.graph.kind:
+            return super().notes(k)
+        text = "The source declares no direction, so each edge was taken to run as it is listed"
+        return (*super().notes(k), Note(text))
