@@ -42,6 +42,8 @@ DISTINCT = 0.7
 # A gap is judged beside at least this many later values.
 _FOLLOWING = 4
 _PROPOSALS = 4
+# So many rows give a mean silhouette to two digits.
+_JUDGED_ROWS = 5000
 # Up to this many edges, a tighter solve costs only milliseconds.
 _LARGE_GRAPH = 30_000
 # The accuracies suit a noise this wide or wider, and shrink with a narrower one.
@@ -68,6 +70,10 @@ class Leading:
     """
 
     value_name: ClassVar[str]
+    # Whether k-means starts from splits and merges, or else several times at random.
+    steady: ClassVar[bool]
+    # From this silhouette, the vectors before a gap serve alone.
+    enough_apart = DISTINCT
 
     def __init__(self, spectra: Spectra, size: int, solved: Graph, regularization: float) -> None:
         self.size, self.solved, self._spectra = size, solved, spectra
@@ -79,7 +85,7 @@ class Leading:
         whole = solved.is_dense and size <= DENSE_IS_AFFORDABLE and spectra.solver_name == "auto"
         self.solver = spectra.solver(self._operator, ladder=Ladder(RUNGS, self._tol, whole))
         self.error = _ROUNDING if whole or solved.n_nodes <= DENSE_IS_FASTER else self._tol / 2
-        self._rough: dict[int, Ints] = {}
+        self._rough: dict[tuple[int, int], tuple[Ints, float]] = {}
         self._refined: dict[int, Ints] = {}
 
     # The steps that a kind of network fills in.
@@ -114,11 +120,12 @@ class Leading:
         return 1 - self._spectra.values(self._operator, count, tol=self._tol, repeatable=True)
 
     def vectors_used(self, k: int) -> int:
-        """Those before a gap that k clusters may stand for and that noise follows, or else more."""
+        """Those before a gap, if k distinct clusters bear it out. Otherwise more."""
         strengths = self.strengths(_rung(k + _FOLLOWING))
         gaps = (gap for gap in range(k, 0, -1) if k in self.counts_for(gap))
         ending = (gap for gap in gaps if self._ends_signal(strengths, gap))
-        return next(ending, min(max(VECTORS, k), self.size))
+        borne_out = (gap for gap in ending if self._apart(k, gap) > self.enough_apart)
+        return next(borne_out, min(max(VECTORS, k), self.size))
 
     def embedding(self, k: int) -> tuple[Floats, Floats]:
         """For k clusters: the eigenvalues of L_sym that are used, and each node's coordinates."""
@@ -126,10 +133,7 @@ class Leading:
 
     def rough_partition(self, k: int) -> Ints:
         """k clusters, before single nodes are moved."""
-        if k not in self._rough:
-            rows, seed = self.embedding(k)[1], self._spectra.seed
-            self._rough[k] = kmeans(rows, k, seed=seed, steady=k <= RUNGS[2]).labels
-        return self._rough[k]
+        return self._assigned(k, self.vectors_used(k))[0]
 
     def partition(self, k: int) -> Ints:
         """k clusters, refined."""
@@ -167,10 +171,10 @@ class Leading:
 
     def most_distinct(self, gap: int, most: int) -> tuple[int, float]:
         """The k whose clusters stand furthest apart on the vectors before a gap, and how far."""
-        rows, best = self._embedded(gap)[1], (1, 0.0)
+        best = 1, 0.0
         for k in self.counts_for(gap):
             if 1 < k <= most:
-                if (apart := _silhouette(rows, self.rough_partition(k), k)) <= best[1] + _ROUNDING:
+                if (apart := self._apart(k, gap)) <= best[1] + _ROUNDING:
                     break
                 best = k, apart
         return best
@@ -190,6 +194,17 @@ class Leading:
         return width > max(lead * rivals, self.error) and (
             gap == 1 or stands_out(-strengths.clip(0), gap)
         )
+
+    def _apart(self, k: int, vectors: int) -> float:
+        return self._assigned(k, vectors)[1]
+
+    def _assigned(self, k: int, vectors: int) -> tuple[Ints, float]:
+        """k clusters from that many vectors, and their silhouette there."""
+        if (k, vectors) not in self._rough:
+            rows, steady = self._embedded(vectors)[1], self.steady and k <= RUNGS[2]
+            labels = kmeans(rows, k, seed=self._spectra.seed, steady=steady).labels
+            self._rough[k, vectors] = labels, _silhouette(rows, labels, k)
+        return self._rough[k, vectors]
 
     def _embedded(self, count: int) -> tuple[Floats, Floats]:
         pairs = self._spectra.pairs(self._operator, count, tol=self._tol, repeatable=True)
@@ -297,7 +312,9 @@ def _rung(count: int) -> int:
 
 def _silhouette(rows: Floats, labels: Ints, k: int) -> float:
     """The mean of 1 - a / b, for a row's distances to its own centre and to the nearest other."""
-    centres, everyone = cluster_means(rows, labels, k), np.arange(len(rows))
+    centres, step = cluster_means(rows, labels, k), len(rows) // _JUDGED_ROWS + 1
+    rows, labels = rows[::step], labels[::step]
+    everyone = np.arange(len(rows))
     squares = (rows**2).sum(axis=1)[:, None] - 2 * rows @ centres.T + (centres**2).sum(axis=1)
     # Centres that only rounding tells apart are one.
     distances = np.sqrt(squares.clip(_ROUNDING))

@@ -28,6 +28,7 @@ class Roles(Leading):
     """
 
     value_name = "singular value"
+    steady = False
 
     def __init__(self, spectra: Spectra, arcs: sparse.csr_array) -> None:
         n, back = arcs.shape[0], arcs.T.tocsr()

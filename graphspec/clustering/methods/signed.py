@@ -21,6 +21,7 @@ from graphspec.graph.graph import Graph
 from graphspec.measures.cuts import cluster_cuts
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.messages import counted
+from graphspec.spectral.noise import noise_margin
 from graphspec.spectral.spectra import Spectra
 
 
@@ -33,6 +34,7 @@ class Camps(Leading):
     """
 
     value_name = "eigenvalue"
+    steady = True
 
     def __init__(self, spectra: Spectra, graph: Graph) -> None:
         super().__init__(
@@ -57,8 +59,14 @@ class Camps(Leading):
         proposed = {k for gap in (least, *widest) for k in self.counts_for(gap)}
         fits = {k: self._fit(k) for k in sorted(proposed) if least <= k <= most}
         order = sorted(fits, key=fits.__getitem__, reverse=True)
-        alone = not signal and fits[order[0]] <= 0
+        alone = fits[order[0]] <= 0 and self._is_like_noise()
         return [*[1] * alone, *order, *widest], "fit"
+
+    def _is_like_noise(self) -> bool:
+        """Whether the first vector that parts the nodes is no stronger than is usual in noise."""
+        one_sided = abs(self._embedded(1)[1].mean()) > 1 / 2
+        usual = self.noise / noise_margin(self.size - 1)
+        return bool(self.strengths(2)[int(one_sided)] <= usual)
 
     def _fit(self, k: int) -> float:
         graph = self.solved
