@@ -26,7 +26,7 @@ from graphspec.cli.options import (
 )
 from graphspec.cli.signals import stopping_at_once
 from graphspec.datasets import list_datasets
-from graphspec.graph.edge_list import SYMMETRIZE
+from graphspec.graph.edge_list import NEGATIVES, REPEATS, SYMMETRIZE
 from graphspec.graph.graph import Graph
 from graphspec.io.formats.catalog import FORMATS
 from graphspec.io.read import read
@@ -67,6 +67,11 @@ NETWORK = bundle(
         "--weight weight": valued("COLUMN", "The column or attribute of weights."),
         "--unweighted unweighted": switch("Give every listed edge weight 1."),
         "--symmetrize symmetrize": choice(SYMMETRIZE, "How to combine a pair's two directions"),
+        "--negatives negatives": choice(NEGATIVES, "What becomes of negative weights"),
+        "--repeats repeats": choice(REPEATS, "Whether an edge weighs as much as it is listed"),
+        "--two-mode/--no-two-mode two_mode": {
+            "help": "Whether the two ends, or rows and columns, are two kinds of node."
+        },
         "--min-weight min_weight": valued("W", "Drop edges that weigh less than W.", float),
     },
 )

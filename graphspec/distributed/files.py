@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import Any, Literal, TypedDict, Unpack
 
-from graphspec.graph.edge_list import Symmetrize, check_symmetrize
+from graphspec.graph.edge_list import Negatives, Repeats, Symmetrize
 from graphspec.graph.graph import Graph
 from graphspec.io.formats.catalog import ReadFormat
 from graphspec.io.input import FilePath, ReadOptions
@@ -27,6 +27,10 @@ class TableOptions(TypedDict, total=False):
     decimal: Literal[".", ","] | None
     encoding: str | None
     skip_incomplete: bool
+    symmetrize: Symmetrize | None
+    negatives: Negatives
+    repeats: Repeats | None
+    two_mode: bool | None
 
 
 @contextmanager
@@ -34,7 +38,6 @@ def read_on_cluster(
     pattern: FilePath,
     scheduler: str,
     *,
-    symmetrize: Symmetrize | None = None,
     largest_component: bool = False,
     **options: Unpack[TableOptions],
 ) -> Iterator[Graph]:
@@ -44,7 +47,7 @@ def read_on_cluster(
         pattern: A file, a folder or a pattern such as ``edges/*.parquet``, on a file system that
             the client and the workers share, or at a URL that fsspec can open.
         scheduler: A Dask scheduler's address, or "local" to start workers on this machine.
-        symmetrize, largest_component, options: As for ``read``, but for ``sheet``, ``nodes`` and
+        largest_component, options: As for ``read``, but for ``sheet``, ``nodes`` and
             ``min_weight``. The top of the first file settles whatever they leave open.
 
     Yields:
@@ -59,21 +62,22 @@ def read_on_cluster(
     """
     for name in options.keys() - TableOptions.__optional_keys__:
         raise InputError(Option(name), "not offered on a Dask cluster", "leave it out")
-    check_symmetrize(symmetrize)
+    settings = ReadOptions(**options)
     # Dask is an extra, whose absence the first of these imports explains.
     from graphspec.distributed.connection import connected, current_client
-    from graphspec.distributed.loading import assemble
+    from graphspec.distributed.loading import assemble, refuse_two_mode
     from graphspec.distributed.pieces import head_of, parquet_readers, text_readers
     from graphspec.distributed.tasks import on_one_thread
 
+    refuse_two_mode(settings.two_mode)
     files = _matching_files(str(pattern))
     plan = parquet_readers if binary_table_format(head_of(files[0])) == "parquet" else text_readers
-    readers = list(plan(files, ReadOptions(**options)))
+    readers = list(plan(files, settings))
     if not readers:
         raise InputError(str(pattern), "there is a header but no edge", "check the files")
     with connected(scheduler):
         client = current_client()
-        graph = assemble(client, client.map(on_one_thread, readers, pure=False), symmetrize)
+        graph = assemble(client, client.map(on_one_thread, readers, pure=False), settings)
         yield graph.largest_component() if largest_component else graph
 
 

@@ -1,7 +1,7 @@
 """From batches of listed edges to a graph in shards, without an edge passing through the client."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from functools import partial
 from itertools import compress, cycle, pairwise
 from operator import attrgetter, getitem
@@ -15,20 +15,15 @@ from graphspec.distributed.connection import current_client
 from graphspec.distributed.graph import DaskGraph
 from graphspec.distributed.held import HeldMatrix, dask_errors, for_each, reduced
 from graphspec.distributed.tasks import Shard, on_one_thread
-from graphspec.graph.edge_list import (
-    EdgeList,
-    Symmetrize,
-    check_node_count,
-    check_weights,
-    describe_merge,
-    merging_rule,
-)
+from graphspec.graph.edge_list import EdgeList, check_node_count, check_weights
 from graphspec.graph.merging import Tally, merge_edges
+from graphspec.io.input import ReadOptions, either
+from graphspec.io.kinds import settled
 from graphspec.io.objects.frames import edge_columns, list_frame
 from graphspec.io.tables.columns import SAMPLE_ROWS, EdgeColumns
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import Note
+from graphspec.runtime.messages import Note, Option
 from graphspec.runtime.progress import stage
 
 # The edges' sources, their targets and, if they have any, their weights.
@@ -46,51 +41,76 @@ FEWEST_SHARDS = 8
 _BINS = 2**16
 
 
+_ON_ONE_MACHINE = "run on one machine"
+
+
+def refuse_two_mode(two_mode: bool | None) -> None:
+    """Workers hold one kind of node."""
+    if two_mode:
+        remedy = (_ON_ONE_MACHINE, ", or for one kind of node pass ", Option("two_mode", False))
+        raise InputError("graph", "a two-mode network is not offered on a Dask cluster", remedy)
+
+
 class EdgeBatch(EdgeList):
     """The edges that one task has read, checked, and without their hold on the text."""
 
     @classmethod
-    def of(cls, edges: EdgeList) -> "EdgeBatch":
+    def of(cls, edges: EdgeList, options: ReadOptions) -> "EdgeBatch":
+        refuse_two_mode(options.two_mode is None and edges.sides is not None)
+        if options.repeats == "once" and edges.weight is not None:
+            text = "with weights, this is not offered on a Dask cluster"
+            raise InputError(Option("repeats", "once"), text, _ON_ONE_MACHINE)
+        # What a piece counts in its notes is not the whole graph's count.
+        notes, edges = edges.notes, settled(edges, options)
         if edges.weight is not None:
             check_weights(edges.weight, edges.place)
+            if (negative := edges.weight < 0).any():
+                choices = either([Option("negatives", one) for one in ("drop", "absolute")])
+                text = "a signed network is not offered on a Dask cluster"
+                place = edges.place(int(negative.argmax()))
+                raise InputError(place, text, (_ON_ONE_MACHINE, ", or pass ", choices))
         try:
             names = edges.names if isinstance(edges.names, pa.Array) else pa.array(edges.names)
         except (pa.ArrowException, OverflowError):
             raise InputError(*_MIXED_NAMES) from None
         names = names.cast(pa.large_string()) if pa.types.is_string(names.type) else names
         source, target = (np.asarray(end, dtype=np.int32) for end in (edges.source, edges.target))
-        return cls(names, source, target, edges.weight, directed=edges.directed, notes=edges.notes)
+        return cls(
+            names, source, target, edges.weight,
+            directed=edges.directed, counts_repeats=edges.counts_repeats, notes=notes,
+        )  # fmt: skip
 
     def __sizeof__(self) -> int:
         arrays = self.names, self.source, self.target, self.weight
         return sum(array.nbytes for array in arrays if array is not None)
 
 
-def from_dask(
-    frame: Any, *, weight: str | None, unweighted: bool, symmetrize: Symmetrize | None
-) -> DaskGraph:
+def from_dask(frame: Any, options: ReadOptions) -> DaskGraph:
     """The graph of a Dask DataFrame of edges, on the current client's workers."""
     from dask import delayed
 
+    refuse_two_mode(options.two_mode)
     client = current_client()
     with dask_errors():
         head = _first_rows(frame)
-        columns = edge_columns(head, weight=weight, unweighted=unweighted)
+        columns = edge_columns(head, options)
+        refuse_two_mode(columns.two_mode)
         read = delayed(partial(on_one_thread, _frame_batch), name="list-edges", pure=False)
-        batches = client.compute([read(one, columns) for one in frame.to_delayed()])
-    return assemble(client, batches, symmetrize)
+        batches = client.compute([read(one, columns, options) for one in frame.to_delayed()])
+    return assemble(client, batches, options)
 
 
-def assemble(client: Any, batches: Sequence[Any], symmetrize: Symmetrize | None) -> DaskGraph:
+def assemble(client: Any, batches: Sequence[Any], options: ReadOptions) -> DaskGraph:
     """The graph of some futures of batches, in the order of their edges."""
     with dask_errors(), stage("Distributing the edges"):
         summaries = client.gather(for_each(client, _summary, batches))
-        batches, summaries = [*compress(batches, summaries)], [*filter(None, summaries)]
+        listed = [summary is not None for summary in summaries]
+        batches, summaries = [*compress(batches, listed)], [*compress(summaries, listed)]
         check_node_count(len(batches))
-        if len({summary[:2] for summary in summaries}) > 1:
+        if len({(one.weight is None, one.directed) for one in summaries}) > 1:
             text = "its pieces differ in weights or direction"
             raise InputError("graph", text, "give them one form")
-        kind = {"weighted": summaries[0][0], "directed": summaries[0][1]}
+        form, rule = summaries[0].weighed(options.symmetrize)
 
         own_names = for_each(client, attrgetter("names"), batches)
         held_names = reduced(client, joined_names, own_names)
@@ -100,12 +120,17 @@ def assemble(client: Any, batches: Sequence[Any], symmetrize: Symmetrize | None)
         check_node_count(len(names))
 
         build = _builder(client, edges, len(names))
-        held, tally = _merged(build, merging_rule(symmetrize, **kind))
+        held, tally = _merged(build, rule)
     # Another thread unpickled the notes, so their options are not yet spelled for this reader.
-    notes = dict.fromkeys(note.about(note.place) for *_, some in summaries for note in some)
+    notes = dict.fromkeys(note.about(note.place) for one in summaries for note in one.notes)
+    others = form.describe_merge(tally, options.symmetrize)
+    if form.directed:
+        others.append(Note("Ignored the direction of the edges"))
+    if options.negatives != "signed":
+        others.append(Note(("Applied ", Option("negatives", options.negatives))))
     return DaskGraph(
         names=names if pa.types.is_large_string(names.type) else np.array(names),
-        notes=(*notes, *describe_merge(tally, symmetrize, **kind)),
+        notes=(*notes, *others),
         held=held,
         rows=np.arange(len(names)),
     )
@@ -165,13 +190,14 @@ def _first_rows(frame: Any) -> Any:
     return rows
 
 
-def _frame_batch(frame: Any, columns: EdgeColumns) -> EdgeBatch:
-    return EdgeBatch.of(list_frame(frame, columns))
+def _frame_batch(frame: Any, columns: EdgeColumns, options: ReadOptions) -> EdgeBatch:
+    return EdgeBatch.of(list_frame(frame, columns), options)
 
 
-def _summary(batch: EdgeBatch) -> tuple[bool, bool | None, Sequence[Note]] | None:
-    """What the client needs to know of a batch that has edges: weights, direction and notes."""
-    return (batch.weight is not None, batch.directed, batch.notes) if len(batch) else None
+def _summary(batch: EdgeBatch) -> EdgeList | None:
+    """What the client needs to know of a batch that has nodes: all but its names and edges."""
+    bare = batch.take(np.arange(0))
+    return replace(bare, names=pa.array([]), locate=None) if len(batch.names) else None
 
 
 def joined_names(*names: pa.Array) -> pa.Array:
@@ -185,7 +211,8 @@ def renumbered(batch: EdgeBatch, names: pa.Array) -> Edges:
     """The batch's edges, with their ends as positions among all names."""
     rows = compute.index_in(batch.names, value_set=names).to_numpy()
     ends = [rows.take(batch.source), rows.take(batch.target)]
-    return ends if batch.weight is None else [*ends, batch.weight]
+    weight = batch.weighed(None)[0].weight
+    return ends if weight is None else [*ends, weight]
 
 
 def ends_by_bin(edges: Edges, bin_rows: int, bins: int) -> Ints:

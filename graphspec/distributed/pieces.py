@@ -55,7 +55,7 @@ def opened(file: OpenFile) -> Iterator[Any]:
 
 def read_batch(table: TableReader, options: ReadOptions) -> EdgeBatch:
     """The edges in a piece of a table."""
-    return EdgeBatch.of(read_edges(table, options, is_whole=False))
+    return EdgeBatch.of(read_edges(table, options, is_whole=False), options)
 
 
 # A worker reads this many edges in some 200 MB.

@@ -9,16 +9,17 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from graphspec.graph.graph import Graph
-from graphspec.graph.merging import MAX_NODES, Tally, merge_edges
+from graphspec.graph.merging import MAX_NODES, Tally, is_symmetric, merge_edges
 from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.errors import InputError, check_choice
 from graphspec.runtime.messages import Note, Option, counted
 
 Symmetrize: TypeAlias = Literal["sum", "max", "mean"]
 SYMMETRIZE: tuple[Symmetrize, ...] = get_args(Symmetrize)
-
-# Of a longer list that shows nothing but undirected edges, no copy is kept.
-KEPT_PLAIN_EDGES = 1_000_000
+Negatives: TypeAlias = Literal["signed", "drop", "absolute"]
+NEGATIVES: tuple[Negatives, ...] = get_args(Negatives)
+Repeats: TypeAlias = Literal["count", "once"]
+REPEATS: tuple[Repeats, ...] = get_args(Repeats)
 
 _UNWEIGHTED = ("pass ", Option("unweighted", True), " to ignore weights")
 IGNORE_WEIGHTS = ("correct it, or ", _UNWEIGHTED)
@@ -35,7 +36,7 @@ class EdgeList:
         directed: What the source declares, or None if it does not say. In an undirected
             source, u-v and v-u are repeats.
         mirrored: The source is undirected, yet may list an edge once in each direction.
-        timed: The rows are events with times, as in a log.
+        counts_repeats: Without weights, an edge weighs as much as it is listed, as in a log.
         sides: For each node of a two-mode source, whether it is on the second side; else None.
         attributes: One array for each node attribute.
         edge_attributes: One array for each edge attribute. Arrow text is yet to be given a type.
@@ -50,7 +51,7 @@ class EdgeList:
     _: KW_ONLY
     directed: bool | None = None
     mirrored: bool = False
-    timed: bool = False
+    counts_repeats: bool = False
     sides: Bools | None = None
     attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     edge_attributes: Mapping[str, Any] = field(default_factory=dict)
@@ -82,27 +83,66 @@ class EdgeList:
         """The same edges with more notes."""
         return replace(self, notes=(*self.notes, *notes))
 
+    def weighed(self, symmetrize: Symmetrize | None) -> tuple[Self, str | None]:
+        """The edges with checked weights, which are 1 if rows are counted, and the merging rule."""
+        weight, rule = self.weight, symmetrize
+        if weight is not None:
+            check_weights(weight := np.asarray(weight, dtype=np.float64), self.place)
+        elif self.counts_repeats:
+            weight, rule = np.ones(len(self)), symmetrize or (None if self.mirrored else "sum")
+        if self.directed is False:  # the two directions are then repeats
+            rule = None if weight is None else "sum"
+        source, target = (np.asarray(end, dtype=np.int32) for end in (self.source, self.target))
+        counts = self.counts_repeats and self.weight is None
+        return replace(
+            self, source=source, target=target, weight=weight, counts_repeats=counts
+        ), rule
+
     def to_graph(self, symmetrize: Symmetrize | None = None) -> Graph:
         """Merge the edges into a Graph.
 
-        Self-loops and weights of 0 are dropped. Repeats are one edge if unweighted, and add up if
-        weighted. If every pair listed both ways weighs the same both ways, each pair counts once;
-        otherwise the two directions add up. ``symmetrize`` takes the place of that last rule.
+        Self-loops and weights of 0 are dropped. Repeats add up if they have weights or are counted,
+        and are otherwise one edge. If every pair listed both ways weighs the same both ways, each
+        pair counts once; otherwise, and if rows are counted, the two directions add up.
+        ``symmetrize`` takes the place of that last rule.
         """
         check_symmetrize(symmetrize)
         check_node_count(len(self.names))
-        source, target = (np.asarray(end, dtype=np.int32) for end in (self.source, self.target))
-        weight = None if self.weight is None else np.asarray(self.weight, dtype=np.float64)
-        if weight is not None:
-            check_weights(weight, self.place)
-        weighted, directed = weight is not None, self.directed
-        rule = merging_rule(symmetrize, weighted=weighted, directed=directed)
-        adjacency, tally = merge_edges(source, target, weight, len(self.names), rule)
-        notes = describe_merge(tally, symmetrize, weighted=weighted, directed=directed)
-        origin = self._origin(tally)
-        return Graph(
-            adjacency, self.names, dict(self.attributes), (*self.notes, *notes), origin=origin
-        )
+        edges, rule = self.weighed(symmetrize)
+        n = len(self.names)
+        adjacency, tally = merge_edges(edges.source, edges.target, edges.weight, n, rule)
+        notes = [*self.notes, *edges.describe_merge(tally, symmetrize)]
+        origin = edges._origin(tally)
+        graph = Graph(adjacency, self.names, dict(self.attributes), tuple(notes), origin=origin)
+        return graph.with_notes(*_notes_on_kind(graph))
+
+    def describe_merge(self, tally: Tally, symmetrize: str | None) -> list[Note]:
+        """The notes on dropped edges, repeats and direction, for edges that are ``weighed``."""
+        notes = []
+        if self.directed is False and symmetrize:
+            option = Option("symmetrize", symmetrize)
+            notes.append(Note(("The source is undirected, so ", option, " had no effect")))
+        if tally.loops:
+            notes.append(Note(f"Dropped {counted(tally.loops, 'self-loop')}"))
+        if tally.zeros:
+            notes.append(Note(f"Dropped {counted(tally.zeros, 'edge')} of weight 0"))
+        if tally.cancelled:
+            notes.append(Note(f"Dropped {counted(tally.cancelled, 'edge')} whose weights cancel"))
+        if repeats := tally.repeats + (tally.mutual if self.directed is False else 0):
+            merged = f"Merged {counted(repeats, 'repeated edge')}"
+            if self.counts_repeats:
+                once = (Option("repeats", "once"), " gives each edge the weight 1")
+                notes.append(Note(f"{merged}, taking each edge's count for its weight", once))
+            elif self.weight is None:
+                notes.append(Note(merged, (Option("repeats", "count"), " weighs by the counts")))
+            else:
+                notes.append(Note(f"{merged}, adding up their weights"))
+        pairs = f"{counted(tally.mutual, 'pair')} listed in both directions"
+        if self.directed is False or not (tally.mutual or symmetrize):
+            return notes
+        if tally.rule == "once":
+            return [*notes, Note(f"Counted once {pairs}")]
+        return [*notes, Note(f"Took the {tally.rule} of each pair's two directions ({pairs})")]
 
     def _origin(self, tally: Tally) -> "Origin | None":
         """What a Graph keeps of the list, if that says more than the adjacency matrix."""
@@ -110,14 +150,29 @@ class EdgeList:
         if directed is None and (self.mirrored or tally.mutual):
             # A list that mirrors some of its edges but not all, or not their weights, has arcs.
             listed = len(self) - tally.loops - tally.zeros - tally.repeats
-            agreeing = listed == 2 * tally.mutual and (tally.rule == "once" or self.weight is None)
-            directed = not (self.mirrored or agreeing)
-        oriented = directed or (directed is None and len(self) <= KEPT_PLAIN_EDGES)
-        if not (oriented or self.timed or self.edge_attributes or self.sides is not None):
+            agreeing = self.mirrored or listed == 2 * tally.mutual
+            if agreeing and not (self.mirrored or tally.rule == "once" or self.weight is None):
+                entries = self.weight, (self.source, self.target)
+                agreeing = is_symmetric(sparse.csr_array(entries, [len(self.names)] * 2))
+            directed = not agreeing
+        if directed is False and not self.edge_attributes and self.sides is None:
             return None
         mirrored = self.directed is None and directed is False
         kept = replace(self, directed=directed, mirrored=mirrored, attributes={}, locate=None)
-        return Origin(kept, None)
+        return Origin(replace(kept, counts_repeats=False), None)
+
+
+def _notes_on_kind(graph: Graph) -> list[Note]:
+    notes = []
+    if graph.signed:
+        hostile = np.count_nonzero(graph.adjacency.data < 0) // 2
+        text = f"The network is signed, with a negative weight on {counted(hostile, 'edge')}"
+        drop, absolute = (Option("negatives", choice) for choice in ("drop", "absolute"))
+        notes.append(Note(text, (drop, " drops such edges, and ", absolute, " drops the sign")))
+    if "directed" in graph.kind:
+        roles = Option("method", "roles")
+        notes.append(Note(("The network is directed, which only ", roles, " takes into account")))
+    return notes
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,9 +217,11 @@ def edges_to_write(graph: Graph) -> EdgeList:
         return EdgeList(graph.names, source, target, weight if graph.weighted else None)
     merged = graph.adjacency[edges.source, edges.target]
     own = np.ones(len(edges)) if edges.weight is None else edges.weight
-    kept = np.flatnonzero((merged > 0) & (own > 0))
     if edges.directed:
-        return replace(edges.take(kept), weight=own[kept] if graph.weighted else None)
+        kept = np.flatnonzero((edges.source != edges.target) & (own != 0))
+        weighted = graph.weighted or (own[kept] != 1).any()
+        return replace(edges.take(kept), weight=own[kept] if weighted else None)
+    kept = np.flatnonzero((merged != 0) & (own != 0))
     ends = np.sort([edges.source[kept], edges.target[kept]], axis=0).astype(np.int64)
     _, firsts, pairs = np.unique(ends[0] << 32 | ends[1], return_index=True, return_inverse=True)
     if not (edges.edge_attributes and (edges.weight is not None or not graph.weighted)):
@@ -175,25 +232,6 @@ def edges_to_write(graph: Graph) -> EdgeList:
     weight = own[kept] / np.bincount(pairs, own[kept])[pairs] * merged[kept]
     weight = np.where(np.isclose(weight, own[kept], rtol=1e-12, atol=0), own[kept], weight)
     return replace(edges.take(kept), weight=weight if graph.weighted else None)
-
-
-def matrix_to_graph(matrix: sparse.csr_array, names: Any, symmetrize: Symmetrize | None) -> Graph:
-    """The graph of a canonical float64 matrix, which is directed unless it is symmetric.
-
-    A symmetric matrix without loops has nothing to merge, and becomes the adjacency as it is.
-    """
-
-    def place(position: int) -> str:
-        row = matrix.indptr.searchsorted(position, side="right") - 1
-        return f"matrix entry ({row}, {matrix.indices[position]})"
-
-    check_weights(matrix.data, place)
-    symmetric = symmetrize is None and _is_symmetric(matrix)
-    if symmetric and not matrix.diagonal().any():
-        return Graph(matrix, names)
-    entries = sparse.triu(matrix, format="coo") if symmetric else matrix.tocoo()
-    edges = EdgeList(names, entries.row, entries.col, entries.data, directed=not symmetric)
-    return edges.to_graph(symmetrize)
 
 
 def settle_direction(source: Ints, target: Ints, arcs: Sequence[bool | None]) -> bool | None:
@@ -231,58 +269,12 @@ def check_node_count(n: int) -> None:
 
 
 def check_weights(weight: Floats, locate: Callable[[int], str]) -> None:
-    """Refuse negative, NaN and infinite weights, naming the first."""
+    """Refuse NaN and infinite weights, naming the first."""
     with np.errstate(over="ignore", invalid="ignore"):
-        if np.isfinite(2 * weight.sum()) and weight.min(initial=0) >= 0:
+        if np.isfinite(2 * (np.abs(weight) if weight.min(initial=0) < 0 else weight).sum()):
             return
-    bad = ~np.isfinite(weight) | (weight < 0)
-    position = int(bad.argmax() if bad.any() else weight.argmax())
+    bad = ~np.isfinite(weight)
+    position = int(bad.argmax() if bad.any() else np.abs(weight).argmax())
     value = weight[position]
-    if np.isnan(value):
-        cause = "the weight is missing or not a number"
-    else:
-        cause = f"weight {value:g} is {'negative' if value < 0 else 'too large'}"
-    raise InputError(locate(position), cause, _UNWEIGHTED)
-
-
-def merging_rule(symmetrize: str | None, *, weighted: bool, directed: bool | None) -> str | None:
-    """The rule for a pair's two directions, which in an undirected source are repeats."""
-    if directed is False:
-        return "sum" if weighted else None
-    return symmetrize
-
-
-def describe_merge(
-    tally: Tally, symmetrize: str | None, *, weighted: bool, directed: bool | None
-) -> list[Note]:
-    """The notes on dropped edges, repeats and direction."""
-    notes = []
-    if directed is False and symmetrize:
-        option = Option("symmetrize", symmetrize)
-        notes.append(Note(("The source is undirected, so ", option, " had no effect")))
-    if tally.loops:
-        notes.append(Note(f"Dropped {counted(tally.loops, 'self-loop')}"))
-    if tally.zeros:
-        notes.append(Note(f"Dropped {counted(tally.zeros, 'edge')} of weight 0"))
-    repeats = tally.repeats + (tally.mutual if directed is False else 0)
-    if repeats:
-        how = ", adding up their weights" if weighted else ""
-        notes.append(Note(f"Merged {counted(repeats, 'repeated edge')}{how}"))
-    if directed is False:
-        return notes
-    pairs = f"{counted(tally.mutual, 'pair')} listed in both directions"
-    if tally.rule != "once":
-        notes.append(Note(f"Took the {tally.rule} of each pair's two directions ({pairs})"))
-    elif tally.mutual:
-        notes.append(
-            Note(f"{'Ignored direction, and counted' if directed else 'Counted'} once {pairs}")
-        )
-    elif directed:
-        notes.append(Note("Ignored the direction of the edges"))
-    return notes
-
-
-def _is_symmetric(matrix: sparse.csr_array) -> bool:
-    mirror = matrix.T.tocsr()
-    parts = ("indptr", "indices", "data")
-    return all(np.array_equal(getattr(matrix, part), getattr(mirror, part)) for part in parts)
+    cause = "is missing or not a number" if np.isnan(value) else f"{value:g} is too large"
+    raise InputError(locate(position), f"the weight {cause}", _UNWEIGHTED)

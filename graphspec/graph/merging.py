@@ -13,6 +13,7 @@ from graphspec.runtime.threads import parallel_map, row_chunks, thread_count
 SAME_WEIGHT = 1e-6
 # Below this many edges, handing one direction to another thread costs more than it saves.
 _PARALLEL_EDGES = 50_000
+_PLACES = ("indptr", "indices")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Tally:
         repeats: Listings dropped or added up because they repeat an earlier one's direction.
         mutual: Pairs listed in both directions.
         rule: What became of the two directions: "once", "sum", "max" or "mean".
+        cancelled: Pairs whose weights, of both signs, add up to 0.
     """
 
     loops: int
@@ -31,6 +33,7 @@ class Tally:
     repeats: int
     mutual: int
     rule: str
+    cancelled: int = 0
 
 
 def merge_edges(
@@ -44,7 +47,8 @@ def merge_edges(
 ) -> tuple[sparse.csr_array, Tally]:
     """The adjacency matrix, whose lower triangle may be left out unless ``mirror``.
 
-    Without a ``rule``, the two directions count once if they all agree, and else add up.
+    Without a ``rule``, the two directions count once if they all agree, and else add up. The
+    "max" of signed weights is the one that is furthest from 0.
     """
     loops = int(np.count_nonzero(source == target))
     if weight is None and rule in (None, "once", "max"):
@@ -55,16 +59,23 @@ def merge_edges(
     zeros = 0 if weight is None else int(np.count_nonzero((weight == 0) & (source != target)))
     forward, backward = _directions(source, target, weight, n)
     upper = forward + backward
+    signed = weight is not None and weight.min(initial=0) < 0
+    pairs = (_pattern(forward) + _pattern(backward)).nnz if signed else upper.nnz
     listed = forward.nnz + backward.nnz
-    mutual = listed - upper.nnz
+    mutual = listed - pairs
     if rule is None:
         rule = "once" if not mutual or _directions_agree(forward, backward) else "sum"
     if rule == "mean":
         upper = upper / 2
     elif rule != "sum" and mutual:
         upper = forward.maximum(backward)
+        if signed:
+            least = forward.minimum(backward)
+            wins = -least > upper
+            upper = upper - upper.multiply(wins) + least.multiply(wins)
     del forward, backward
-    tally = Tally(loops, zeros, len(source) - loops - zeros - listed, mutual, rule)
+    repeats = len(source) - loops - zeros - listed
+    tally = Tally(loops, zeros, repeats, mutual, rule, pairs - upper.nnz)
     return upper + upper.T if mirror else upper, tally
 
 
@@ -85,11 +96,29 @@ def _directions(
     return parallel_map(triangle, both) if len(source) > _PARALLEL_EDGES else [*map(triangle, both)]
 
 
+def _pattern(matrix: sparse.csr_array) -> sparse.csr_array:
+    """True for each stored entry, also where repeats have added up to 0."""
+    parts = np.ones(matrix.nnz, dtype=bool), matrix.indices, matrix.indptr
+    return sparse.csr_array(parts, shape=matrix.shape)
+
+
 def _directions_agree(forward: sparse.csr_array, backward: sparse.csr_array) -> bool:
-    # The elementwise minimum and its pattern cover just the pairs that are listed both ways.
-    lighter = forward.minimum(backward)
-    heavier = forward.maximum(backward).multiply(lighter.sign())
-    return np.allclose(lighter.data, heavier.data, rtol=SAME_WEIGHT, atol=0)
+    there, back = forward.multiply(_pattern(backward)), backward.multiply(_pattern(forward))
+    return there.nnz == back.nnz and _same_weights(there.data, back.data)
+
+
+def is_symmetric(matrix: sparse.csr_array, *, exactly: bool = False) -> bool:
+    """Whether a canonical matrix is its own transpose, to rounding unless ``exactly``."""
+    mirror = matrix.T.tocsr()
+    if not all(np.array_equal(getattr(matrix, at), getattr(mirror, at)) for at in _PLACES):
+        return False
+    return (np.array_equal if exactly else _same_weights)(matrix.data, mirror.data)
+
+
+def _same_weights(first: Floats, second: Floats) -> bool:
+    # A correlation near 0 is a difference of larger numbers, and has their rounding error.
+    floor = SAME_WEIGHT * np.abs(first).max() if first.min(initial=0) < 0 else 0
+    return np.allclose(first, second, rtol=SAME_WEIGHT, atol=floor if floor < np.inf else 0)
 
 
 # Two rows and a direction fill an int64.

@@ -14,7 +14,15 @@ from importlib import import_module
 from pathlib import Path, PurePath
 from typing import TypeAlias
 
-from graphspec.runtime.errors import InputError
+from graphspec.graph.edge_list import (
+    NEGATIVES,
+    REPEATS,
+    Negatives,
+    Repeats,
+    Symmetrize,
+    check_symmetrize,
+)
+from graphspec.runtime.errors import InputError, check_choice
 from graphspec.runtime.limits import require_memory
 from graphspec.runtime.messages import Note, Option, Phrase
 
@@ -253,8 +261,19 @@ class ReadOptions:
     encoding: str | None = None
     sheet: str | int | None = None
     skip_incomplete: bool = False
+    symmetrize: Symmetrize | None = None
+    negatives: Negatives = "signed"
+    repeats: Repeats | None = None
+    two_mode: bool | None = None
 
     def __post_init__(self) -> None:
+        check_symmetrize(self.symmetrize)
+        check_choice("negatives", self.negatives, NEGATIVES)
+        if self.repeats is not None:
+            check_choice("repeats", self.repeats, REPEATS)
+        if self.two_mode not in (None, True, False):
+            text = f"{self.two_mode!r} is not allowed"
+            raise InputError(Option("two_mode"), text, "give True or False")
         if self.decimal not in (None, ".", ","):
             raise InputError(
                 Option("decimal"), f"{self.decimal!r} is not a decimal mark", "give '.' or ','"

@@ -1,13 +1,13 @@
 """Nodes that a file numbers, and the names that they get."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from graphspec.graph.merging import MAX_NODES
 from graphspec.graph.names import free_name as free_name
-from graphspec.runtime.arrays import Bools, Ints, object_array
+from graphspec.runtime.arrays import Ints, object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
 from graphspec.runtime.messages import Option
@@ -36,13 +36,6 @@ def numbered_names(count: int, first: int) -> Any:
     from graphspec.io.tables.parsing import as_arrow
 
     return as_arrow(np.arange(first, first + count)).cast("large_string")
-
-
-def two_mode_nodes(names: Iterable[str], sides: Bools) -> dict[str, Any]:
-    """An EdgeList's nodes, where the two sides are numbered separately and so share names."""
-    words = ["column" if second else "row" for second in sides.tolist()]
-    named = object_array([f"{word} {name}" for word, name in zip(words, names, strict=True)])
-    return {"names": named, "sides": sides, "attributes": {"side": object_array(words)}}
 
 
 def whole_number(word: str, place: str) -> int:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from graphspec.graph.edge_list import EdgeList, Symmetrize
+from graphspec.graph.edge_list import EdgeList, Negatives, Repeats, Symmetrize
 from graphspec.graph.graph import Graph
 from graphspec.graph.names import MAX_CHECKED_NAMES, lookalike_notes
 from graphspec.io.formats.catalog import FORMATS, ReadFormat, list_edges
@@ -22,6 +22,7 @@ from graphspec.io.input import (
     members_for,
     unzipped,
 )
+from graphspec.io.kinds import graph_of, settled
 from graphspec.io.node_tables import join_nodes
 from graphspec.io.objects.convert import as_graph
 from graphspec.runtime.arrays import object_array
@@ -37,6 +38,9 @@ def read(
     weight: str | int | None = None,
     unweighted: bool = False,
     symmetrize: Symmetrize | None = None,
+    negatives: Negatives = "signed",
+    repeats: Repeats | None = None,
+    two_mode: bool | None = None,
     source: str | int | None = None,
     target: str | int | None = None,
     header: bool | None = None,
@@ -58,6 +62,13 @@ def read(
         weight: The edge attribute to weigh by, or a column's name or its number from 1.
         unweighted: Give every listed edge the weight 1.
         symmetrize: Take the "sum", "max" or "mean" of each pair's two directions.
+        negatives: Negative weights make a "signed" network, of friends and foes. "drop" leaves
+            their edges out, and "absolute" their sign.
+        repeats: "count" weighs an edge by how often it is listed, and "once" keeps its first
+            listing. By default weights add up, and the rows of a log with times and the parallel
+            edges of a multigraph are counted.
+        two_mode: Whether the edges run between two kinds of node: a list's two columns, or a
+            matrix's rows and columns. By default the source says so, or its headers do.
         source, target: The node columns of a table, by name or by number from 1.
         header: Whether a table's first row names its columns.
         delimiter: One character, or "tab", "comma", "semicolon", "pipe" or "space".
@@ -97,13 +108,17 @@ def read(
         encoding=encoding,
         sheet=sheet,
         skip_incomplete=skip_incomplete,
+        symmetrize=symmetrize,
+        negatives=negatives,
+        repeats=repeats,
+        two_mode=two_mode,
     )
     with using_threads(threads):
         edges, place, own_nodes = _read_edges(path, options)
         if min_weight is None:
-            graph = edges.to_graph(symmetrize)
+            graph = graph_of(edges, options)
         else:
-            graph = _heavy_graph(edges, place, symmetrize, min_weight)
+            graph = _heavy_graph(settled(edges, options), place, symmetrize, min_weight)
             graph = as_graph(graph, unweighted=unweighted)
         for table in (own_nodes, nodes):
             graph = graph if table is None else join_nodes(graph, table, encoding=encoding)
@@ -137,14 +152,20 @@ def _heavy_graph(
     edges: EdgeList, place: str, symmetrize: Symmetrize | None, minimum: float
 ) -> Graph:
     """The graph of the edges that reach a weight. A threshold also settles negative weights."""
-    if edges.weight is None:
+    if edges.weight is None and not edges.counts_repeats:
         remedy = ("name them with ", Option("weight"))
         raise InputError(place, (Option("min_weight"), " needs weights"), remedy)
-    negative = (edges.weight < 0) & (edges.weight < minimum)
+    negative = (
+        np.zeros(len(edges), bool) if edges.weight is None else edges.weight < min(0, minimum)
+    )
     graph = edges.take(np.flatnonzero(~negative)).to_graph(symmetrize)
     adjacency = graph.adjacency.copy()
     adjacency.data[adjacency.data < minimum] = 0
     adjacency.eliminate_zeros()
     dropped = np.count_nonzero(negative) + graph.n_edges - adjacency.nnz // 2
     note = Note(f"Dropped {counted(dropped, 'edge')} of weight below {minimum:g}; their nodes stay")
-    return replace(graph, adjacency=adjacency).with_notes(note)
+    origin = graph.origin
+    if origin and len(listed := origin.edges):
+        kept = np.flatnonzero(adjacency[listed.source, listed.target])
+        origin = replace(origin, edges=replace(listed.take(kept), locate=None))
+    return replace(graph, adjacency=adjacency, origin=origin).with_notes(note)

@@ -1,15 +1,31 @@
 """Adjacency matrices in tables, with or without names along their sides."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from graphspec.graph.edge_list import EdgeList
-from graphspec.graph.merging import SAME_WEIGHT
+from graphspec.graph.merging import is_symmetric
 from graphspec.io.input import LEAVE_OUT_WEIGHT, ReadOptions, either
+from graphspec.io.kinds import TWO_MODE
 from graphspec.io.names import numbered_names
-from graphspec.io.objects.matrices import SQUARE_MEASUREMENTS
-from graphspec.io.tables.columns import AS_POINTS, named_ends, says_edges, simplified
+from graphspec.io.objects.matrices import (
+    list_rectangle,
+    list_square,
+    note_missing,
+    refuse_lookalikes,
+)
+from graphspec.io.tables.columns import (
+    AS_POINTS,
+    SAMPLE_ROWS,
+    is_rectangle,
+    named_ends,
+    says_edges,
+    simplified,
+)
+from graphspec.io.tables.modes import is_id
 from graphspec.io.tables.numbers import (
     check_points,
     is_missing,
@@ -32,7 +48,22 @@ _NO_EDGE = frozenset(["", "0", "0.0", "-", "0.000000000000000000e+00"])
 def holds_matrix(table: TableReader, options: ReadOptions) -> bool:
     """Whether a table is an adjacency matrix: by the options, or else by its shape."""
     told = options.format not in (None, "table") or (options.source, options.target) != (None, None)
-    return options.format == "matrix" or (not told and _is_matrix(table))
+    return options.format == "matrix" or (
+        not told and (_is_rectangle(table, options.two_mode) or _is_matrix(table))
+    )
+
+
+def _is_rectangle(table: TableReader, two_mode: bool | None) -> bool:
+    names, side = table.names, _has_row_names(table)
+    if not table.sample or table.width < 3:
+        return False
+    first, *others = zip(*(row[:SAMPLE_ROWS] for row in table.sample), strict=True)
+    if not side:
+        return is_rectangle(names, None, [first, *others], two_mode, tabulated=False)
+    # Under an empty corner, numbers may as well be the row numbers of a list.
+    rows = None if is_numeric(first) else first
+    tabulated = names is not None and not names[0]
+    return is_rectangle(names and names[1:], rows, others, two_mode, tabulated=tabulated)
 
 
 def _is_matrix(table: TableReader) -> bool:
@@ -73,7 +104,7 @@ def read_matrix(table: TableReader, options: ReadOptions) -> EdgeList:
     """Rows and columns are matched by name, so a rectangle with names is a two-mode network."""
     if options.weight is not None:
         raise InputError(table.place, "a matrix has no named weights", LEAVE_OUT_WEIGHT)
-    side = _has_row_names(table)
+    side = _has_row_names(table) or bool(options.two_mode and is_id((table.names or [""])[0]))
     size = table.width - side
     row_names: list[str] = []
     places, columns, texts = [], [], []
@@ -98,46 +129,62 @@ def read_matrix(table: TableReader, options: ReadOptions) -> EdgeList:
     missing = int(np.isnan(values).sum())
     listed = abs(values) > 0
     source, target, values = source[listed], target[listed], values[listed]
-    place_of = source
-
-    def locate(position: int) -> str:
-        return places[place_of[position]]
-
+    entries = sparse.coo_array((values, (source, target)), (len(places), size))
+    rows = row_names if side else None
+    across = table.names[side:] if table.names else None
+    edges = _named_edges(entries, rows, across, table.place, options)
     notes = [Note(f"Read as an adjacency matrix ({table.description})"), *table.notes]
-    if missing:
-        notes.append(Note(f"Took {counted(missing, 'missing cell')} for no edge"))
-    sides = None
-    if side and table.names:
-        across = table.names[1:]
-        square = len(places) == size and set(across) != set(row_names)
-        if square and (_name_alike(row_names, across) or _mirrored(source, target, values, size)):
-            across = row_names
-        names, rows, others = _match_names(row_names, across, table.place)
-        source, target = rows[source], others[target]
-        if len(names) > max(size, len(places)):
-            notes.append(
-                Note("Rows and columns have different names, so each name is its own node")
-            )
-        if len(names) == size + len(places):
-            sides = np.arange(len(names)) >= len(places)
-    elif len(places) != size:
-        raise InputError(
-            table.place,
-            f"{len(places):,} rows of {size:,} numbers are not a square matrix",
-            (
-                "name the rows and columns of a two-mode network, or use ",
-                AS_POINTS,
-                " for measurements",
-            ),
-        )
-    elif side or table.names:
-        names = object_array(_distinct(row_names if side else table.names or [], table.place))
+    return replace(
+        edges,
+        weight=None if options.unweighted else values,
+        notes=[*notes, *note_missing(missing), *edges.notes],
+        locate=lambda position: places[source[position]],
+    )
+
+
+def _named_edges(
+    entries: sparse.coo_array,
+    rows: Row | None,
+    columns: Row | None,
+    place: str,
+    options: ReadOptions,
+) -> EdgeList:
+    """The entries as edges, by the names that the rows and the columns have, if any."""
+    height, width = entries.shape
+    rows, columns = (names and _distinct(names, place) for names in (rows, columns))
+    square = height == width
+    if rows and columns and square and not options.two_mode and set(rows) != set(columns):
+        mirrored = (entries.row != entries.col).any() and is_symmetric(entries.tocsr())
+        # A table of two kinds of node is symmetric only by chance.
+        columns = rows if mirrored or _name_alike(rows, columns) else columns
+    if options.two_mode or (rows and columns and set(rows).isdisjoint(columns)):
+        down, across = (numbered_names(count, 0) for count in entries.shape)
+        return list_rectangle(entries, rows or down, columns or across)
+    notes = []
+    if rows and columns:
+        row_of = {name: row for row, name in enumerate(dict.fromkeys(rows + columns))}
+        target = np.array([row_of[name] for name in columns])[entries.col]
+        entries = sparse.coo_array((entries.data, (entries.row, target)), [len(row_of)] * 2)
+        names = object_array(row_of)
+        if len(names) > max(height, width):
+            text = "Rows and columns have different names, so each name is its own node"
+            notes.append(Note(text, (TWO_MODE, " also keeps apart the names that they share")))
+    elif square:
+        names = object_array(rows or columns or numbered_names(width, 0))
     else:
-        names = numbered_names(size, 0)
-    if options.format is None and not side:
-        refuse_measurements(table.place, source, target, values, size, "matrix")
-    weight = None if options.unweighted else values
-    return EdgeList(names, source, target, weight, sides=sides, notes=notes, locate=locate)
+        text = f"{height:,} rows of {width:,} numbers are not a square matrix"
+        remedy = (
+            "pass ",
+            TWO_MODE,
+            " for two kinds of node, or use ",
+            AS_POINTS,
+            " for measurements",
+        )
+        raise InputError(place, text, remedy)
+    # Names along both sides show that a table is no measurements, but not that it is no distances.
+    if options.format is None and not (rows and entries.diagonal().all()):
+        refuse_lookalikes(entries, place, Option("format", "matrix"))
+    return list_square(entries, names).with_notes(*notes)
 
 
 def _has_row_names(table: TableReader) -> bool:
@@ -168,21 +215,6 @@ def _name_alike(rows: Row, columns: Row) -> bool:
     return keys in (list(map(_key, rows)), [f"v{i + 1}" for i in range(len(rows))])
 
 
-def _mirrored(source: np.ndarray, target: np.ndarray, values: np.ndarray, size: int) -> bool:
-    """Whether the entries are symmetric, which a table of two kinds of node is only by chance."""
-    mirror = np.argsort(target.astype(np.int64) * size + source)
-    same_places = np.array_equal([source, target], [target[mirror], source[mirror]])
-    off_diagonal = (source != target).any()
-    return same_places and off_diagonal and np.allclose(values, values[mirror], SAME_WEIGHT, 0)
-
-
-def _match_names(rows: Row, columns: Row, place: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    in_order = dict.fromkeys(_distinct(rows, place) + _distinct(columns, place))
-    row_of = {name: row for row, name in enumerate(in_order)}
-    down, across = (np.array([row_of[name] for name in side], int) for side in (rows, columns))
-    return object_array(row_of), down, across
-
-
 def _distinct(names: Row, place: str) -> Row:
     seen = set()
     for name in names:
@@ -191,13 +223,3 @@ def _distinct(names: Row, place: str) -> Row:
             raise InputError(place, problem, "give each node a name of its own")
         seen.add(name)
     return names
-
-
-def refuse_measurements(
-    place: str, source: np.ndarray, target: np.ndarray, values: np.ndarray, size: int, format: str
-) -> None:
-    """A table of points can be square too. It is told by a full diagonal without symmetry."""
-    full = np.count_nonzero(source == target) == size and len(values) > size**2 * 3 / 4
-    if full and size > 1 and not _mirrored(source, target, values, size):
-        remedy = ("use ", AS_POINTS, ", or ", Option("format", format), " for a network")
-        raise InputError(place, f"the table {SQUARE_MEASUREMENTS}", remedy)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from tokenize import TokenError
 from typing import IO, Any
 
@@ -15,9 +16,10 @@ from scipy import sparse
 
 from graphspec.graph.edge_list import EdgeList
 from graphspec.graph.graph import Graph
-from graphspec.io.formats.adjacency import refuse_measurements
 from graphspec.io.input import ZIP_DAMAGE, InputFile, ReadOptions, check_archive, damaged, either
+from graphspec.io.kinds import TWO_MODE
 from graphspec.io.names import check_declared_nodes, numbered_names
+from graphspec.io.objects.matrices import list_rectangle, list_square, refuse_lookalikes
 from graphspec.io.tables.columns import AS_POINTS
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Note, Option
@@ -65,7 +67,7 @@ def read_matlab(file: InputFile, options: ReadOptions) -> EdgeList:
         found = dict(_matrices(pickle.loads(done.stdout), ""))
     except _DAMAGE as error:
         raise damaged(file.name, "MATLAB file", error) from None
-    square = [name for name, matrix in found.items() if matrix.shape[0] == matrix.shape[1]]
+    square = [name for name, matrix in found.items() if _fits(matrix, options)]
     if not square:
         raise InputError(file.name, "no variable is a square matrix", "save the adjacency matrix")
     if options.sheet not in square and (len(square) > 1 or options.sheet is not None):
@@ -91,26 +93,32 @@ def _checked(matrix: Any) -> Any:
     return matrix
 
 
+def _fits(matrix: Any, options: ReadOptions) -> bool:
+    return matrix.ndim == 2 and bool(options.two_mode or matrix.shape[0] == matrix.shape[1])
+
+
 def _edge_list(
     matrix: Any, file: InputFile, options: ReadOptions, kind: str, first: int
 ) -> EdgeList:
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
+    if not _fits(matrix, options) or matrix.dtype.kind not in "biuf":
         raise InputError(
             file.name,
             f"{matrix.dtype} of shape {matrix.shape} is not an adjacency matrix",
-            ("use ", AS_POINTS, " for measurements"),
+            ("use ", AS_POINTS, " for measurements, or ", TWO_MODE, " for two kinds of node"),
         )
-    format = "mat" if first else "npz"
-    check_declared_nodes(matrix.shape[0], file.name)
+    check_declared_nodes(max(matrix.shape), file.name)
     entries = sparse.coo_array(matrix.astype(np.float64))
     entries.eliminate_zeros()
-    if not sparse.issparse(matrix) and options.format is None:
-        refuse_measurements(file.name, entries.row, entries.col, entries.data, len(matrix), format)
-    return EdgeList(
-        numbered_names(matrix.shape[0], first),
-        entries.row,
-        entries.col,
-        None if options.unweighted else entries.data,
+    names = numbered_names(matrix.shape[0], first)
+    if options.two_mode:
+        edges = list_rectangle(entries, names, numbered_names(matrix.shape[1], first))
+    else:
+        if not sparse.issparse(matrix) and options.format is None:
+            refuse_lookalikes(entries, file.name, Option("format", "mat" if first else "npz"))
+        edges = list_square(entries, names)
+    return replace(
+        edges,
+        weight=None if options.unweighted else entries.data,
         notes=[Note(f"Read as an adjacency matrix ({kind})")],
         locate=lambda i: f"{file.name}: entry ({entries.row[i] + first}, {entries.col[i] + first})",
     )

@@ -10,6 +10,7 @@ import numpy as np
 
 from graphspec.graph.edge_list import IGNORE_WEIGHTS, EdgeList, note_unit_weights, settle_direction
 from graphspec.graph.graph import Graph
+from graphspec.graph.merging import SAME_WEIGHT, merge_edges
 from graphspec.graph.names import MAX_CHECKED_NAMES
 from graphspec.io.formats.adjacency import holds_matrix, read_matrix
 from graphspec.io.formats.dialects import (
@@ -23,7 +24,7 @@ from graphspec.io.formats.dialects import (
 )
 from graphspec.io.formats.neighbors import check_not_nominations, heads_nominations
 from graphspec.io.input import EDGES, LEAVE_OUT_WEIGHT, InputFile, ReadOptions, either
-from graphspec.io.names import two_mode_nodes
+from graphspec.io.kinds import split_sides
 from graphspec.io.tables.columns import (
     AS_POINTS,
     EdgeColumns,
@@ -37,6 +38,7 @@ from graphspec.io.tables.columns import (
     spare_weights,
 )
 from graphspec.io.tables.layout import Subject
+from graphspec.io.tables.modes import two_kinds
 from graphspec.io.tables.numbering import number_ends, plain_whole_numbers, renumber
 from graphspec.io.tables.numbers import is_missing, is_number, parse_numbers, typed_values
 from graphspec.io.tables.parsing import Column, Row, as_arrow
@@ -131,7 +133,7 @@ def read_edges(table: TableReader, options: ReadOptions, *, is_whole: bool) -> E
         edges,
         directed=True if shows(dialect.arcs, top) else False if shows(dialect.links, top) else None,
         mirrored=dialect.mirrored,
-        timed=bool(chosen.times),
+        counts_repeats=bool(chosen.times),
         edge_attributes={name: cells[at] for name, at in kept.items() if at != chosen.weight},
     )
     description = chosen.description
@@ -149,8 +151,10 @@ def read_edges(table: TableReader, options: ReadOptions, *, is_whole: bool) -> E
     if dialect.renamed and not ends_given:
         edges = dialect.renamed(edges, is_whole)
     if shows(dialect.sides, top):
-        edges = _split_sides(edges)
+        edges = split_sides(edges, marked=True)
     doubts = _check_whole(table, chosen, edges, options) if is_whole else []
+    if edges.sides is None:
+        edges = chosen.with_sides(edges, table.place, is_whole=is_whole)
     read_as = Note(f"Read as {dialect.title} ({table.description}): {description}")
     return replace(edges, notes=[read_as, *table.notes, *chosen.notes, *edges.notes, *doubts])
 
@@ -267,16 +271,6 @@ def _without_skipped(
     return edges.with_notes(*notes)
 
 
-def _split_sides(edges: EdgeList) -> EdgeList:
-    """Make the two columns' names different nodes, still in order of first appearance."""
-    count, names = len(edges.names), edges.names.tolist()
-    ends = np.column_stack([edges.source, edges.target + count]).ravel()
-    used = renumber(ends)
-    nodes = two_mode_nodes((names[i] for i in used % count), used >= count)
-    note = Note("The file is bipartite, so row 1 and column 1 are different nodes")
-    return replace(edges, source=ends[0::2], target=ends[1::2], **nodes).with_notes(note)
-
-
 def _check_whole(
     table: TableReader, chosen: EdgeColumns, edges: EdgeList, options: ReadOptions
 ) -> list[Note]:
@@ -333,8 +327,12 @@ def is_edge_header(first: Row, body: list[Row]) -> bool:
             return True
     # `Starting_gene_symbol` and `Partner name` end in a word for a column.
     endings = [re.split(r"[\W_]+", cell.lower())[-1] for cell in pair]
-    if ends or any(
-        all(map(_COLUMN_WORDS.fullmatch, words)) for words in (map(simplified, pair), endings)
+    if (
+        ends
+        or two_kinds(pair) is not False
+        or any(
+            all(map(_COLUMN_WORDS.fullmatch, words)) for words in (map(simplified, pair), endings)
+        )
     ):
         return True
     styles = {_style(cell) for row in body for cell in row[:2]}
@@ -374,12 +372,11 @@ def write_delimited(graph: Graph, delimiter: str) -> Iterator[str]:
         return quoted(name, always=spaced or name in _COLUMNS)
 
     names = node_texts(graph.nodes, escape)
-    header = delimiter.join(_COLUMNS[: 2 + graph.weighted]) + "\n"
-    yield "# " + header if delimiter == " " else header
-    source, target, weight = _edges_and_loops(graph)
+    titles, source, target, weight = _edge_table(graph)
+    yield "# " * (delimiter == " ") + delimiter.join(titles) + "\n"
     for rows in row_chunks(len(source), ROWS_PER_PIECE):
         columns = [names[source[rows]].tolist(), names[target[rows]].tolist()]
-        if graph.weighted:
+        if titles[2:]:
             columns.append(weight_texts(weight[rows]))
         yield "\n".join(map(delimiter.join, zip(*columns, strict=True))) + "\n"
 
@@ -396,14 +393,36 @@ def write_parquet(graph: Graph) -> Iterator[bytes]:
     from graphspec.io.tables.parquet import parquet_table
 
     names = pa.array(node_texts(graph.nodes, str), pa.large_string())
-    source, target, weight = _edges_and_loops(graph)
+    titles, source, target, weight = _edge_table(graph)
     columns = (names.take(source), names.take(target), weight)
-    return parquet_table(dict(zip(_COLUMNS[: 2 + graph.weighted], columns, strict=False)))
+    return parquet_table(dict(zip(titles, columns, strict=False)))
 
 
-def _edges_and_loops(graph: Graph) -> tuple[Ints, Ints, Floats]:
-    """An isolated node is listed as a self-loop of weight 0, so that reading brings it back."""
-    source, target, weight = graph.edges()
-    isolated = np.flatnonzero(graph.degrees == 0).astype(source.dtype)
-    source, target = np.append(source, isolated), np.append(target, isolated)
-    return source, target, np.append(weight, np.zeros(len(isolated)))
+def _edge_table(graph: Graph) -> tuple[list[str], Ints, Ints, Floats]:
+    """The titles and the rows of a table that is read as the same graph, of the same kind.
+
+    An isolated node has an edge of weight 0: to itself, or in a two-mode network to the other side.
+    """
+    titles, sides = [*_COLUMNS], graph.sides
+    source, target, weight = _arcs_or_edges(graph)
+    isolated = partners = np.flatnonzero(graph.degrees == 0).astype(source.dtype)
+    weighted = (weight != 1).any()
+    if sides is not None and sides.any() and not sides.all():
+        firsts = np.array([sides.argmin(), sides.argmax()])
+        partners, weighted = firsts[1 - sides[isolated]], weighted or len(isolated)
+        modes = [str(mode) for mode in graph.attributes["mode"][firsts]]
+        titles[:2] = modes if two_kinds(modes) and "".join(modes).isidentifier() else titles[:2]
+    source, target = np.append(source, isolated), np.append(target, partners)
+    if sides is not None:
+        source, target = np.where(sides[source], [target, source], [source, target])
+    return titles[: 3 if weighted else 2], source, target, np.append(weight, 0.0 * isolated)
+
+
+def _arcs_or_edges(graph: Graph) -> tuple[Ints, Ints, Floats]:
+    """The arcs, unless an option has merged them in a way that reading them would not."""
+    if graph.arcs is not None:
+        arcs = graph.arcs.tocoo()
+        merged, _ = merge_edges(arcs.row, arcs.col, arcs.data, graph.n_nodes, None)
+        if not (abs(merged - graph.adjacency) > SAME_WEIGHT * abs(merged)).nnz:
+            return arcs.row, arcs.col, arcs.data
+    return graph.edges()

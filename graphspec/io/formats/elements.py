@@ -79,6 +79,7 @@ class Elements:
         self.ends: list[str] = []  # both ids of each edge in turn
         self.arcs: list[bool | None] = []
         self.lines: list[int] = []
+        self.is_multigraph = False
         self.node_data: dict[str, Attribute] = defaultdict(Attribute)
         self.edge_data: dict[str, Attribute] = defaultdict(Attribute)
 
@@ -140,6 +141,7 @@ class Elements:
             target,
             weight,
             directed=settle_direction(source, target, self.arcs),
+            counts_repeats=self.is_multigraph,
             attributes=attributes,
             edge_attributes=edge_attributes,
             notes=[Note(f"Read as {format}: names from {named}, {weights}"), *self.notes],

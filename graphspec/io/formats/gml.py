@@ -29,7 +29,10 @@ def read_gml(file: InputFile, options: ReadOptions) -> EdgeList:
     directed = False
     for kind, record, line in _records(file, elements.notes):
         if kind == "graph":
-            directed = record.get("directed", ("0",))[0].lower() in ("1", "true")
+            directed, elements.is_multigraph = (
+                record.get(key, ("0",))[0].lower() in ("1", "true")
+                for key in ("directed", "multigraph")
+            )
             continue
         required = ["id"] if kind == "node" else ["source", "target"]
         if missing := [key for key in required if key not in record]:

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
 from scipy import sparse
 from scipy.io import mminfo, mmread, mmwrite
 
 from graphspec.graph.edge_list import EdgeList
 from graphspec.graph.graph import Graph
 from graphspec.io.input import InputFile, ReadOptions
-from graphspec.io.names import check_declared_nodes, numbered_names, two_mode_nodes
+from graphspec.io.names import check_declared_nodes, numbered_names
+from graphspec.io.objects.matrices import list_rectangle, list_square
 from graphspec.io.tables.columns import UNWEIGHTED
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Note, counted
@@ -44,26 +44,22 @@ def read_matrix_market(file: InputFile, options: ReadOptions) -> EdgeList:
         raise InputError(file.name, text, "check that the file is complete") from None
     if field == "complex" and not options.unweighted:
         raise InputError(f"{file.name}:1", "complex values are not weights", ("pass ", UNWEIGHTED))
-    if symmetry != "general":
-        matrix = sparse.tril(matrix, format="coo")
-
     weighted = field != "pattern" and not options.unweighted
     weights = "weights from the values" if weighted else "no weights"
-    edges = EdgeList(
-        numbered_names(height, 1),
-        matrix.row,
-        matrix.col,
-        matrix.data if weighted else None,
-        directed=None if symmetry == "general" and height == width else False,
+    names = numbered_names(height, 1)
+    if height != width or options.two_mode:
+        edges = list_rectangle(matrix, names, numbered_names(width, 1))
+    elif symmetry == "general":
+        edges = list_square(matrix, names)
+    else:
+        matrix = sparse.tril(matrix, format="coo")
+        edges = EdgeList(names, matrix.row, matrix.col, directed=False)
+    return replace(
+        edges,
+        weight=matrix.data if weighted else None,
         notes=[Note(f"Read as Matrix Market ({symmetry}): {weights}"), *file.notes],
         locate=lambda i: f"{file.name}: entry ({matrix.row[i] + 1}, {matrix.col[i] + 1})",
     )
-    if height == width:
-        return edges
-    names = edges.names.tolist() + numbered_names(width, 1).tolist()
-    nodes = two_mode_nodes(names, np.arange(height + width) >= height)
-    note = Note("The matrix is not square, so row 1 and column 1 are different nodes")
-    return replace(edges, target=matrix.col + height, **nodes).with_notes(note)
 
 
 def write_matrix_market(graph: Graph) -> Iterator[bytes]:

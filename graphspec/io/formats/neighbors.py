@@ -9,6 +9,7 @@ import numpy as np
 
 from graphspec.graph.edge_list import EdgeList
 from graphspec.io.input import InputFile, ReadOptions, either
+from graphspec.io.kinds import split_sides
 from graphspec.io.tables.columns import as_ends, named_ends, shared_stem
 from graphspec.io.tables.layout import parse_delimiter
 from graphspec.io.tables.numbers import is_missing, is_number
@@ -30,7 +31,7 @@ def read_sif(file: InputFile, options: ReadOptions) -> EdgeList:
         if len(cells) == 2:
             remedy = ("complete it, or pass ", Option("format", "edgelist"))
             raise InputError(f"{file.name}:{line}", "a SIF line is 'node relation node'", remedy)
-    edges = _edge_list("SIF", (cells[:1] + cells[2:] for _, cells in rows), file)
+    edges = _edge_list("SIF", (cells[:1] + cells[2:] for _, cells in rows), file, options)
     relations = [cells[1] for _, cells in rows for name in cells[2:] if name]
     return replace(edges, edge_attributes={"interaction": object_array(relations)})
 
@@ -51,7 +52,7 @@ def read_adjacency_list(file: InputFile, options: ReadOptions) -> EdgeList:
     # Short lists are filled up with NA, which is no node unless it has a row of its own.
     own = {cells[0] for cells in rows}
     rows = [[name for name in row if name in own or not is_missing(name)] for row in rows]
-    return _edge_list("an adjacency list", rows, file)
+    return _edge_list("an adjacency list", rows, file, options)
 
 
 def check_not_nominations(table: TableReader) -> None:
@@ -90,7 +91,9 @@ def _is_sif_header(cells: list[str]) -> bool:
     return named_ends([cells[0], cells[2]]) is not None
 
 
-def _edge_list(format: str, rows: Iterable[list[str]], file: InputFile) -> EdgeList:
+def _edge_list(
+    format: str, rows: Iterable[list[str]], file: InputFile, options: ReadOptions
+) -> EdgeList:
     row_of: dict[str, int] = {}
     source: list[int] = []
     target: list[int] = []
@@ -100,4 +103,5 @@ def _edge_list(format: str, rows: Iterable[list[str]], file: InputFile) -> EdgeL
             target += numbers[1:]
     first, second = np.array([source, target], dtype=np.int32)
     notes = [Note(f"Read as {format}: no weights"), *file.notes]
-    return EdgeList(object_array(row_of), first, second, notes=notes)
+    edges = EdgeList(object_array(row_of), first, second, notes=notes)
+    return split_sides(edges) if options.two_mode else edges

@@ -31,8 +31,9 @@ def read_json(file: InputFile, options: ReadOptions) -> EdgeList:
         ends = [by_place[end] for end in ends]
 
     elements = Elements(file)
-    directed = document.get("directed") if isinstance(document, dict) else None
-    arc = directed if isinstance(directed, bool) else None
+    declared = document if isinstance(document, dict) else {}
+    arc = declared["directed"] if isinstance(declared.get("directed"), bool) else None
+    elements.is_multigraph = declared.get("multigraph") is True
     for id, node in zip(ids, nodes, strict=True):
         _store(elements.node_data, elements.add_node(id, None), node)
     for source, target, link in zip(ends[0::2], ends[1::2], links, strict=True):

@@ -118,8 +118,6 @@ class _Network:
             columns = zip(*(places.get(row, ("", "")) for row in range(self.count)), strict=True)
             self.attributes |= dict(zip("xy", map(typed_values, columns), strict=True))
         self.sides = np.arange(self.count) >= self.first_mode if self.first_mode else None
-        if self.sides is not None:
-            self.attributes["mode"] = 1 + self.sides
 
     def _rows(self, cells: object, locate: Callable[[int], str]) -> Ints:
         numbers = parse_numbers(cells, locate, "correct it")

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from graphspec.graph.edge_list import Symmetrize, check_symmetrize
+from graphspec.graph.edge_list import EdgeList, Negatives, Repeats, Symmetrize, edges_to_write
 from graphspec.graph.graph import Graph
+from graphspec.io.input import ReadOptions
+from graphspec.io.kinds import graph_of
 from graphspec.io.objects.libraries import list_igraph, list_networkx
 from graphspec.io.objects.matrices import from_matrix
 from graphspec.runtime.arrays import is_instance
@@ -37,39 +39,52 @@ def as_graph(
     weight: str | None = None,
     unweighted: bool = False,
     symmetrize: Symmetrize | None = None,
+    negatives: Negatives = "signed",
+    repeats: Repeats | None = None,
+    two_mode: bool | None = None,
 ) -> Graph:
     """Convert a network to a Graph, leaving the caller's object as it is.
 
     Args:
-        obj: A Graph, a networkx or igraph graph, a SciPy sparse or square NumPy adjacency
+        obj: A Graph, a networkx or igraph graph, a SciPy sparse or NumPy adjacency
             matrix, or a DataFrame that is an edge table or an adjacency matrix. The edges of a
             Dask DataFrame stay on the workers of the current Dask client.
         weight: The edge attribute or column to use; by default ``weight``, in any letter case.
         unweighted: Give every listed edge the weight 1.
         symmetrize: Take the "sum", "max" or "mean" of each pair's two directions. By default
             they count once if they always agree, and add up otherwise.
+        negatives: Negative weights make a "signed" network, of friends and foes. "drop" leaves
+            their edges out, and "absolute" their sign.
+        repeats: "count" weighs an edge by how often it is listed, and "once" keeps its first
+            listing. By default weights add up, and the rows of a log with times and the parallel
+            edges of a multigraph are counted.
+        two_mode: Whether the edges run between two kinds of node: a list's two columns, or a
+            matrix's rows and columns. By default the source says so, or its headers do.
 
     Returns:
         The Graph. Its ``notes`` say what was dropped or merged.
 
     Raises:
-        InputError: The object is no network, or a weight is negative or not a finite number.
+        InputError: The object is no network, or a weight is not a finite number.
 
     Example:
         >>> gs.as_graph([[0, 2, 0], [2, 0, 1], [0, 1, 0]])
         <Graph: 3 nodes, 2 weighted edges>
     """
-    check_symmetrize(symmetrize)
+    options = ReadOptions(
+        weight=weight, unweighted=unweighted, symmetrize=symmetrize,
+        negatives=negatives, repeats=repeats, two_mode=two_mode,
+    )  # fmt: skip
     if is_instance(obj, "networkx", "Graph"):
-        return list_networkx(obj, weight=weight, unweighted=unweighted).to_graph(symmetrize)
+        return graph_of(list_networkx(obj, weight=weight, unweighted=unweighted), options)
     if is_instance(obj, "igraph", "Graph"):
-        return list_igraph(obj, weight=weight, unweighted=unweighted).to_graph(symmetrize)
+        return graph_of(list_igraph(obj, weight=weight, unweighted=unweighted), options)
     if is_instance(obj, "pandas", "DataFrame"):
         from graphspec.io.objects.frames import from_frame
 
-        return from_frame(obj, weight=weight, unweighted=unweighted, symmetrize=symmetrize)
+        return from_frame(obj, options)
     if add_on := _add_on_for(obj):
-        return add_on.from_object(obj, weight=weight, unweighted=unweighted, symmetrize=symmetrize)
+        return add_on.from_object(obj, options=options)
     if isinstance(obj, str | os.PathLike):
         raise InputError(
             "graph",
@@ -87,11 +102,30 @@ def as_graph(
         raise InputError(
             Option("weight"), f"a {type(obj).__name__} has no named weights", "leave it out"
         )
-    if isinstance(obj, Graph):
-        if not (unweighted and obj.weighted):
-            return obj
-        return replace(obj.reweighted(np.sign), origin=obj.origin)
-    return from_matrix(obj, unweighted=unweighted, symmetrize=symmetrize)
+    return _changed(obj, options) if isinstance(obj, Graph) else from_matrix(obj, options)
+
+
+def _changed(graph: Graph, options: ReadOptions) -> Graph:
+    """A Graph under options that may change its kind. Its repeats are merged already."""
+    if options.repeats:
+        remedy = "pass it to read(), or convert the graph's source"
+        raise InputError(Option("repeats"), "a Graph's repeats are merged already", remedy)
+    other_sides = options.two_mode is not None and options.two_mode != (graph.sides is not None)
+    if other_sides or (options.negatives != "signed" and graph.signed):
+        graph.require_edges(Option("two_mode" if other_sides else "negatives"))
+        edges = replace(edges_to_write(graph), attributes=graph.attributes, notes=graph.notes)
+        graph = graph_of(edges, options)
+    if not (options.unweighted and graph.weighted):
+        return graph
+    origin = graph.origin and replace(graph.origin, edges=_unweighted(graph.origin.edges))
+    plain = graph.reweighted(np.ones_like)
+    return replace(plain, origin=origin)
+
+
+def _unweighted(edges: EdgeList) -> EdgeList:
+    if edges.weight is None:
+        return edges
+    return replace(edges.take(np.flatnonzero(edges.weight)), weight=None, locate=None)
 
 
 def require_edges(obj: GraphLike, purpose: Phrase) -> None:

@@ -1,13 +1,13 @@
 """networkx and igraph graphs as EdgeLists."""
 
 from itertools import chain
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from graphspec.graph.edge_list import IGNORE_WEIGHTS, EdgeList, note_unit_weights
-from graphspec.runtime.arrays import Bools, Floats, attribute_array, object_array
+from graphspec.runtime.arrays import Floats, attribute_array, object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Note, Option
 
@@ -33,7 +33,7 @@ def list_networkx(network: Any, *, weight: str | None, unweighted: bool) -> Edge
         np.array(source),
         np.array(target),
         directed=network.is_directed(),
-        sides=_sides([values.get("bipartite") for values in nodes]),
+        counts_repeats=network.is_multigraph(),
         attributes=attributes,
         **_edge_data(columns, weight, unweighted),
     )
@@ -58,16 +58,10 @@ def list_igraph(network: Any, *, weight: str | None, unweighted: bool) -> EdgeLi
         ends[0::2],
         ends[1::2],
         directed=network.is_directed(),
-        sides=_sides(columns.get("type", [])),
+        counts_repeats=network.has_multiple(),
         attributes={key: attribute_array(values) for key, values in columns.items()},
         **data,
     )
-
-
-def _sides(marks: list[Any]) -> Bools | None:
-    """Both libraries mark the sides of a two-mode network with 0 and 1, or False and True."""
-    whole = all(isinstance(mark, Integral | np.bool_) for mark in marks)
-    return np.array(marks, dtype=bool) if whole and set(marks) == {0, 1} else None
 
 
 def _edge_data(

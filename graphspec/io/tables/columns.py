@@ -7,8 +7,11 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from graphspec.graph.edge_list import EdgeList
 from graphspec.io.input import ReadOptions, either
-from graphspec.io.tables.numbers import as_float, is_flag, is_numeric
+from graphspec.io.kinds import ROWS_AND_COLUMNS, TWO_MODE, split_sides
+from graphspec.io.tables.modes import two_kinds
+from graphspec.io.tables.numbers import as_float, is_flag, is_missing, is_numeric
 from graphspec.runtime.arrays import Ints
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Note, Option, Phrase
@@ -33,7 +36,7 @@ _TELLING_RISES = 5
 _SHARED = 0.1
 
 # Names are matched as `simplified` spells them. The first one found is used.
-_WEIGHT_NAMES = ("weight", "combinedscore", "weights", "edgeweight", "value", "tie")
+_WEIGHT_NAMES = ("weight", "combinedscore", "weights", "edgeweight", "value", "tie", "sign")
 _END_NAMES = re.findall(
     r"(\w+)/(\w+)",
     """
@@ -53,6 +56,7 @@ _NODE_NOUN = re.compile(
 _TIME_NAME = re.compile(r"t|ts|date|datetime|(unix|start|contact)?(time(stamp)?|ts)|createdat")
 _AXIS = re.compile(r"[xyz]|(x|pc|dim|feature|umap|tsne)\d+|lat(itude)?|lon(g|gitude)?|lng")
 _ID_WORD = re.compile(r"(?<![a-z])(id|entrez)(?![a-z])", re.IGNORECASE)
+_TRUTH = {"true": 1, "false": 0}
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}")
 
 
@@ -63,6 +67,7 @@ class EdgeColumns:
     Attributes:
         spare: The other columns that could be weights; ``flags`` are those of yes and no.
         doubtful: The nodes are numbers that only their position made nodes.
+        two_mode: Whether the ends are two kinds of node; None if their names leave it open.
     """
 
     titles: Sequence[str | int]
@@ -73,6 +78,7 @@ class EdgeColumns:
     spare: Sequence[int]
     flags: Sequence[int]
     doubtful: bool
+    two_mode: bool | None
 
     @property
     def description(self) -> str:
@@ -117,6 +123,53 @@ class EdgeColumns:
             raise InputError(place, text, ("pass ", either([*weights[:7], UNWEIGHTED])))
         return self
 
+    def with_sides(self, edges: EdgeList, place: str, *, is_whole: bool) -> EdgeList:
+        """The edges, with the two ends as different nodes if they are of two kinds."""
+        ends = self.titles[self.source], self.titles[self.target]
+        if self.two_mode is None and np.isin(edges.source, edges.target, kind="table").any():
+            text = "{!r} and {!r} could hold two kinds of node, or the same nodes".format(*ends)
+            raise InputError(place, text, ("pass ", either([TWO_MODE, Option("two_mode", False)])))
+        if self.two_mode is False:
+            return edges
+        named = ends[0] != ends[1] and all(isinstance(end, str) for end in ends)
+        modes = list(map(str, ends)) if named else ROWS_AND_COLUMNS
+        # A piece of a table cannot know which names the sides share in other pieces.
+        return split_sides(edges, modes, marked=not is_whole)
+
+
+def is_rectangle(
+    names: Sequence[str] | None,
+    rows: Cells | None,
+    columns: Sequence[Cells],
+    two_mode: bool | None,
+    *,
+    tabulated: bool,
+) -> bool:
+    """Whether columns of cells, beside any names of ``rows``, are a two-mode network's matrix.
+
+    Unless ``two_mode`` says so, they must be counts: whole, with a 0 in most columns. A table
+    is ``tabulated`` if its form shows that the rows' names are no column of a list.
+    """
+    if two_mode is False or (names and named_ends(names) and not (rows and tabulated)):
+        return False
+    found = [{_count(cell) for cell in set(column)} for column in columns]
+    values = set().union(*found)
+    if not values or np.isnan([*values]).any() or (rows and len(set(rows)) < len(rows)):
+        return False
+    if two_mode and rows is None:
+        narrow = len(columns) <= _MAX_NUMERIC_COLUMNS
+        listed = names and two_kinds(names[:2]) is not False
+        return not listed and (not narrow or (len(columns) > 2 and values <= {0, 1}))
+    if not (rows and (tabulated or len(columns) > 2 or (two_mode and 0 in values))):
+        return False
+    are_counts = all(value >= 0 and value % 1 == 0 for value in values)
+    mostly_zero = 2 * sum(0 in column for column in found) > len(columns)
+    return bool(two_mode or (names and are_counts and mostly_zero))
+
+
+def _count(cell: str) -> float:
+    return 0 if is_missing(cell) else _TRUTH.get(cell.lower(), as_float(cell))
+
 
 def choose_columns(
     names: Sequence[str] | None,
@@ -149,8 +202,11 @@ def choose_columns(
         fit = [i for i in fit if i not in (first, second)]
         weight = next((i for name in _WEIGHT_NAMES for i in fit if plain[i] == name), None)
 
-    told, by_name = trusted or (first, second) != (None, None), named_ends(names or ())
+    told = trusted or bool(options.two_mode) or (first, second) != (None, None)
+    by_name = named_ends(names or ())
     readings = _readings(titles, sample, weight, by_name)
+    if options.two_mode or two_kinds([titles[i] for i in readings[0]]):
+        del readings[1:]  # two kinds of node need share no name
     if len(readings) > 1 and (first, second) == (None, None):
         shown = " or ".join(f"{_shown(titles[i])} and {_shown(titles[j])}" for i, j in readings)
         choices = either([as_ends(titles[i], titles[j]) for i, j in readings])
@@ -181,8 +237,13 @@ def choose_columns(
     if options.unweighted or weight in (first, second):
         weight, spare = None, []
     flags = [i for i in spare if is_flag(sample[i]) and len(set(sample[i])) > 1]
-    doubtful = not (told or by_name) and (first in numbers or second in numbers)
-    return EdgeColumns(titles, first, second, weight, times, spare, flags, doubtful)
+    two_mode = options.two_mode
+    if two_mode is None:
+        ends = [str(titles[first]), str(titles[second])]
+        two_mode = not named_ends(ends) and two_kinds(ends)
+    are_ids = two_kinds([titles[first], titles[second]]) is not False
+    doubtful = not (told or by_name or are_ids) and (first in numbers or second in numbers)
+    return EdgeColumns(titles, first, second, weight, times, spare, flags, doubtful, two_mode)
 
 
 def _readings(
@@ -279,7 +340,8 @@ def as_measurements(
     place: str, reason: str, first: str | int, second: str | int, remedy: Phrase = ""
 ) -> InputError:
     """The error for a table that is no list of edges."""
-    remedy = remedy or ("use ", AS_POINTS, ", or for edges pass ", as_ends(first, second))
+    as_network = as_ends(first, second), ", or for two kinds of node ", TWO_MODE
+    remedy = remedy or ("use ", AS_POINTS, ", or for edges pass ", as_network)
     return InputError(place, f"this looks like measurements, not edges ({reason})", remedy)
 
 

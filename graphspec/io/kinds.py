@@ -1,0 +1,138 @@
+"""What kind of network some listed edges are: their signs, their repeats and their two sides."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from graphspec.graph.edge_list import EdgeList
+from graphspec.graph.graph import Graph
+from graphspec.graph.names import free_name
+from graphspec.graph.traversal import small_component_ids
+from graphspec.io.input import ReadOptions
+from graphspec.runtime.arrays import Bools, Ints, object_array
+from graphspec.runtime.errors import InputError
+from graphspec.runtime.messages import Note, Option, counted
+
+TWO_MODE = Option("two_mode", True)
+ROWS_AND_COLUMNS = ("row", "column")
+
+
+def graph_of(edges: EdgeList, options: ReadOptions) -> Graph:
+    """The graph of some listed edges, of the kind that they and the options say."""
+    return settled(edges, options).to_graph(options.symmetrize)
+
+
+def settled(edges: EdgeList, options: ReadOptions) -> EdgeList:
+    """The edges as the options on negative weights, repeats and sides leave them."""
+    if options.negatives != "signed" and edges.weight is not None:
+        negative = (edges.weight < 0) & np.isfinite(edges.weight)
+        some = counted(np.count_nonzero(negative), "negative weight")
+        if negative.any() and options.negatives == "drop":
+            note = Note(f"Dropped the edges of {some}; their nodes stay")
+            edges = edges.take(np.flatnonzero(~negative)).with_notes(note)
+        elif negative.any():
+            note = Note(f"Took the absolute value of {some}")
+            edges = replace(edges, weight=abs(edges.weight)).with_notes(note)
+    if options.repeats or options.unweighted:
+        edges = replace(edges, counts_repeats=options.repeats == "count")
+    if options.repeats == "once" and edges.weight is not None:
+        edges = _first_listings(edges)
+    return _with_sides(edges, options.two_mode)
+
+
+def _first_listings(edges: EdgeList) -> EdgeList:
+    ends = np.array([edges.source, edges.target], dtype=np.int64)
+    first, second = np.sort(ends, axis=0) if edges.directed is False else ends
+    firsts = np.sort(np.unique(first << 32 | second, return_index=True)[1])
+    if len(firsts) == len(edges):
+        return edges
+    repeats = counted(len(edges) - len(firsts), "repeated edge")
+    return edges.take(firsts).with_notes(Note(f"Dropped {repeats}, keeping the first weight"))
+
+
+def _with_sides(edges: EdgeList, two_mode: bool | None) -> EdgeList:
+    """The edges with their two sides, if they have any, and the attribute ``mode`` to show them."""
+    if two_mode is False:
+        return replace(edges, sides=None)
+
+    def divides(sides: Bools | None) -> bool:
+        return sides is not None and bool((sides[edges.source] != sides[edges.target]).all())
+
+    # The marks of networkx, of this package and of igraph.
+    marks = {key: _two_values(edges.attributes.get(key)) for key in ("bipartite", "mode", "type")}
+    if marks["type"] is not None and set(edges.attributes["type"].tolist()) != {0, 1}:
+        del marks["type"]
+    sides = next(filter(divides, [edges.sides, *marks.values()]), None) if len(edges) else None
+    if sides is None and two_mode:
+        sides = _found_sides(edges)
+    if sides is None:
+        return replace(edges, sides=None)
+    attributes = dict(edges.attributes)
+    if marks["mode"] is None or len(np.unique(marks["mode"] == sides)) > 1:
+        if "mode" in attributes:
+            attributes[free_name("mode", attributes)] = attributes["mode"]
+        attributes["mode"] = 1 + sides
+    modes = (attributes["mode"][side].tolist() for side in (~sides, sides))
+    sizes = " and ".join(f"{counted(len(one), 'node')} of mode {one[0]!r}" for one in modes)
+    note = Note(f"The network is two-mode, with {sizes}")
+    return replace(edges, sides=sides, attributes=attributes).with_notes(note)
+
+
+def _two_values(marks: Any) -> Bools | None:
+    """Which nodes have the second of an attribute's two values; None unless it has two."""
+    if marks is None:
+        return None
+    values = [*dict.fromkeys(texts := list(map(str, marks.tolist())))]
+    if len(values) != 2:
+        return None
+    is_text = isinstance(marks[0], str)
+    return object_array(texts) == (values[1] if is_text else max(values))
+
+
+def _found_sides(edges: EdgeList) -> Bools:
+    """The sides of nodes that have no mark: by the edges' ends, or else by who is linked."""
+    n = len(edges.names)
+    sides = np.bincount(edges.target, minlength=n) > 0 if len(edges) else np.zeros(n, dtype=bool)
+    if len(edges) and not sides[edges.source].any():
+        return sides
+    # Each node has two copies, and an edge leads from one to the other's second. The copies of a
+    # node are connected only through a cycle of odd length.
+    links = sparse.csr_array((np.ones(len(edges)), (edges.source, edges.target)), (n, n))
+    links = links + links.T
+    ids = small_component_ids(sparse.block_array([[None, links], [links, None]], format="csr"))
+    if (ids[:n] == ids[n:]).any():
+        raise InputError(
+            Option("two_mode"), "the edges do not run between two sides", "leave it out"
+        )
+    if len(np.unique(np.minimum(ids[:n], ids[n:])[edges.source])) != 1:
+        remedy = "give each node the attribute bipartite, 0 or 1"
+        raise InputError(Option("two_mode"), "the edges leave it open who is on which side", remedy)
+    return ids[:n] == ids[n + edges.source.min()]
+
+
+def two_mode_nodes(
+    names: Sequence[Any], sides: Bools, modes: Sequence[str] = ROWS_AND_COLUMNS, *, marked: bool
+) -> dict[str, Any]:
+    """An EdgeList's nodes. Where the sides share a name, or if ``marked``, each tells its mode."""
+    mode = object_array(modes)[sides.astype(np.intp)]
+    if marked or len(set(map(str, names))) < len(names):
+        names = [f"{word} {name}" for word, name in zip(mode, names, strict=True)]
+    return {"names": object_array(names), "sides": sides, "attributes": {"mode": mode}}
+
+
+def split_sides(
+    edges: EdgeList, modes: Sequence[str] = ROWS_AND_COLUMNS, *, marked: bool = False
+) -> EdgeList:
+    """Make the sources and the targets different nodes, still in order of first appearance."""
+    from graphspec.io.tables.numbering import renumber
+
+    count, names = len(edges.names), edges.names.tolist()
+    ends: Ints = np.column_stack([edges.source, edges.target + count]).ravel()
+    unlisted = np.flatnonzero(np.bincount(ends % max(count, 1), minlength=count) == 0)
+    used = np.append(renumber(ends), unlisted)
+    nodes = two_mode_nodes([names[i] for i in used % count], used >= count, modes, marked=marked)
+    nodes["attributes"] |= {key: one[used % count] for key, one in edges.attributes.items()}
+    return replace(edges, source=ends[0::2], target=ends[1::2], directed=False, **nodes)
