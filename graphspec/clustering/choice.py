@@ -60,6 +60,7 @@ class KChoice(Displayable):
         reason: Why, in a sentence.
         candidates: The best values of k on different scales, best first.
         values: The spectrum that was ranked, with a 0 for each component that is clustered.
+            A signed graph, and roles, have no such zeros.
             The gap of k is ``values[k] - values[k - 1]``.
         solved: How many of the values were solved for. The others are estimated from counts.
         values_name: What those values are.
@@ -67,6 +68,7 @@ class KChoice(Displayable):
         regularization: The τ added to the degrees of the largest component; 0 if none.
         bulk_edge: Where the spectrum of a random graph with these degrees would begin.
         zeros: The number of components of the whole graph.
+        clustered: How many of them are clustered: the largest ones.
         notes: The graph's notes, and what was set aside.
     """
 
@@ -83,6 +85,7 @@ class KChoice(Displayable):
     regularization: float = field(repr=False)
     bulk_edge: float | None = field(repr=False)
     zeros: int = field(repr=False)
+    clustered: int = field(repr=False)
     notes: tuple[Note, ...] = field(repr=False)
     _method: Method = field(repr=False)
 
@@ -176,6 +179,7 @@ def choose(method: Method, given: int | None = None, *, candidates: bool = False
         regularization=ranking.regularization,
         bulk_edge=gaps.bulk_edge,
         zeros=method.graph.components.count,
+        clustered=method.count,
         notes=(*method.graph.notes, *method.notes(), *ranking.notes),
         _method=method,
     )

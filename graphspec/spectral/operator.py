@@ -1,7 +1,7 @@
 """The Laplacians, and every other matrix of the form diag(a) - diag(s) W diag(s)."""
 
 from dataclasses import dataclass
-from functools import singledispatch
+from functools import cached_property, singledispatch
 from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
@@ -61,6 +61,11 @@ class Operator:
         ones = np.ones(graph.n_nodes)
         return cls(graph, ones * (graph.degrees.max() or 1.0), ones, ones, singular=False)
 
+    @cached_property
+    def camps(self) -> Floats:
+        """The signs of the null vectors; all 1 if there are none to look for."""
+        return self.graph.balance.camps if self.singular else np.ones(self.graph.n_nodes)
+
     def is_singular_on(self, rows: Ints) -> bool:
         """Whether the component on `rows`, or the first of several, has a null vector."""
         graph = self.graph
@@ -71,7 +76,7 @@ class Operator:
         vectors = self.smooth[rows]
         vectors = vectors / vectors.max(axis=-1, keepdims=True)  # the squares could overflow
         vectors /= np.linalg.norm(vectors, axis=-1, keepdims=True)
-        return vectors * self.graph.balance.camps[rows]
+        return vectors * self.camps[rows]
 
     def dense(self, rows: Ints) -> Floats:
         """A stack with one matrix for each row of `rows`, which lists the nodes of a component."""

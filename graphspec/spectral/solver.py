@@ -143,7 +143,7 @@ class ComponentSolver:
         if not np.array_equal(solved.rows[0], self._order):
             vectors = vectors[solved.rows[0].searchsorted(self._order)]
         known = np.column_stack([self.operator.smooth_on(self._order)] * zeros + [vectors])
-        known *= self.operator.graph.balance.camps[self._order, None]
+        known *= self.operator.camps[self._order, None]
         later = self._unit * later_values(matrix, known, np.random.default_rng(self._seed))
         return np.append(values, later.clip(values[-1])), len(values)
 
@@ -162,7 +162,7 @@ class ComponentSolver:
     def _matrix(self) -> BlockOperator:
         """The component's matrix in units of its largest entry, with its rows in `_order`."""
         operator = self.operator
-        switched = operator.scale * operator.graph.balance.camps
+        switched = operator.scale * operator.camps
         scaled = operator.diagonal / self._unit, switched / np.sqrt(self._unit)
         self._order, matrix = component_matrix(operator.graph, self.rows, *scaled)
         return matrix
@@ -190,9 +190,9 @@ class ComponentSolver:
 
     def _in_units(self, pairs: Eigenpairs) -> Solved:
         values, residuals = self._unit * pairs.values, self._unit * pairs.residuals
-        graph, vectors = self.operator.graph, pairs.vectors
-        if graph.signed:
-            vectors = vectors * graph.balance.camps[self._order, None].astype(vectors.dtype)
+        camps, vectors = self.operator.camps, pairs.vectors
+        if camps.min() < 0:
+            vectors = vectors * camps[self._order, None].astype(vectors.dtype)
         return Solved(self._order[None], values[None], vectors[None], residuals[None])
 
 

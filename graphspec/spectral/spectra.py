@@ -128,9 +128,10 @@ class Spectra:
         count = min(count, graph.n_nodes)
         what = f"{count:,} eigenvectors of {graph.n_nodes:,} nodes"
         require_memory(8 * graph.n_nodes * count, what, "ask for fewer")
-        found, wanted = graph.components, count if operator.singular and not skip_zeros else 0
-        balanced = np.flatnonzero(graph.balance.balanced)[:wanted]
-        nulls = [null_pairs(operator, found.rows_of(run)) for run in _alike(graph, balanced)]
+        found, balanced = graph.components, np.empty(0, int)
+        if operator.singular and not skip_zeros:
+            balanced = np.flatnonzero(graph.balance.balanced)[:count]
+        nulls = [null_pairs(operator, found.rows_of(run)) for run in _alike(operator, balanced)]
         solved = self._solve(operator, count - len(balanced), tol, None, repeatable)
         return merged([*nulls, *solved], count, graph.n_nodes)
 
@@ -143,7 +144,7 @@ class Spectra:
             if solver.operator is not operator:
                 solver.rest()
         found, solved = operator.graph.components, []
-        for alike in _alike(operator.graph, np.arange(found.count)):
+        for alike in _alike(operator, np.arange(found.count)):
             size = int(found.sizes[alike[0]])
             if (wanted := min(count, size - operator.is_singular_on(found.rows(alike[0])))) <= 0:
                 continue
@@ -207,9 +208,11 @@ def null_pairs(operator: Operator, rows: Ints) -> Solved:
     return Solved(rows, zeros, operator.smooth_on(rows)[..., None], zeros)
 
 
-def _alike(graph: Graph, components: Ints) -> list[list[int]]:
-    """These components in groups, each of one size and all balanced or all not, largest first."""
-    keys = -2 * graph.components.sizes[components] - graph.balance.balanced[components]
+def _alike(operator: Operator, components: Ints) -> list[list[int]]:
+    """These components in groups, each of one size and all singular or all not, largest first."""
+    keys = -2 * operator.graph.components.sizes[components]
+    if operator.singular:
+        keys -= operator.graph.balance.balanced[components]
     order = np.argsort(keys, kind="stable")
     firsts = np.unique(keys[order], return_index=True)[1]
     return [run.tolist() for run in np.split(components[order], firsts)[1:]]

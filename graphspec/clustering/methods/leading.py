@@ -20,7 +20,6 @@ from graphspec.clustering.gaps import (
     Ranking,
     best_first,
     on_different_scales,
-    stands_out,
 )
 from graphspec.clustering.methods.base import Component, Method, Split
 from graphspec.clustering.settings import Settings
@@ -37,8 +36,9 @@ from graphspec.spectral.spectra import Spectra
 VECTORS = RUNGS[1]
 # Unless `max_k` says otherwise, structure is followed through this many values.
 MOST_VALUES = RUNGS[3]
-# Clusters bear a gap out from this mean silhouette. Arcs of an even circle reach about 0.6.
-DISTINCT = 0.7
+# Rows spread evenly in g dimensions give a mean silhouette of up to about 0.85 / √g. Clusters
+# bear a gap out from 1 / √g, within these limits.
+_LEAST_DISTINCT, DISTINCT = 0.5, 0.7
 # A gap is judged beside at least this many later values.
 _FOLLOWING = 4
 _PROPOSALS = 4
@@ -72,8 +72,6 @@ class Leading:
     value_name: ClassVar[str]
     # Whether k-means starts from splits and merges, or else several times at random.
     steady: ClassVar[bool]
-    # From this silhouette, the vectors before a gap serve alone.
-    enough_apart = DISTINCT
 
     def __init__(self, spectra: Spectra, size: int, solved: Graph, regularization: float) -> None:
         self.size, self.solved, self._spectra = size, solved, spectra
@@ -102,17 +100,20 @@ class Leading:
         """Values of k, best first, given the `widest` gaps and the strengths above the noise."""
         raise NotImplementedError
 
+    def suffice(self, k: int, gap: int) -> bool:
+        """Whether the vectors before a gap are all that k clusters need."""
+        return self.apart(k, gap) > DISTINCT
+
     def refined(self, labels: Ints) -> Ints:
         """Improve a partition without emptying a cluster."""
         return labels
 
+    # What follows from them.
+
     @cached_property
     def noise(self) -> float:
         """The strength that the same weights would reach if they were placed at random."""
-        rest = self._energy - float(self.strengths(1)[0]) ** 2
-        return semicircle_edge(rest, self.solved.n_nodes - 1)
-
-    # What follows from them.
+        return self._noise_after(self.strengths(1))
 
     def strengths(self, count: int) -> Floats:
         """The `count` largest, or as many as there are nodes."""
@@ -120,12 +121,11 @@ class Leading:
         return 1 - self._spectra.values(self._operator, count, tol=self._tol, repeatable=True)
 
     def vectors_used(self, k: int) -> int:
-        """Those before a gap, if k distinct clusters bear it out. Otherwise more."""
+        """Those before a gap, if they suffice for k clusters. Otherwise more."""
         strengths = self.strengths(_rung(k + _FOLLOWING))
         gaps = (gap for gap in range(k, 0, -1) if k in self.counts_for(gap))
-        ending = (gap for gap in gaps if self._ends_signal(strengths, gap))
-        borne_out = (gap for gap in ending if self._apart(k, gap) > self.enough_apart)
-        return next(borne_out, min(max(VECTORS, k), self.size))
+        ending = (gap for gap in gaps if self._ends_signal(strengths, gap) and self.suffice(k, gap))
+        return next(ending, min(max(VECTORS, k), self.size))
 
     def embedding(self, k: int) -> tuple[Floats, Floats]:
         """For k clusters: the eigenvalues of L_sym that are used, and each node's coordinates."""
@@ -154,13 +154,20 @@ class Leading:
         # A strength of 0 or less speaks against clusters.
         ranked = strengths[1 : min(most, np.sum(strengths > _ROUNDING)) + 1]
         widest = on_different_scales(best_first(-np.diff(ranked), 2), _PROPOSALS)
-        for gap in range(min(signal, most), 0, -1):
-            if self._ends_signal(strengths, gap) and (k := self._borne_out(gap, most)):
+        last = min(most, len(strengths) - _FOLLOWING if len(strengths) < self.size else most)
+        gaps = [gap for gap in range(last, 0, -1) if self._ends_signal(strengths, gap)]
+        for gap in gaps:
+            k, apart = self.most_distinct(gap, most)
+            distinct = apart > np.clip(gap**-0.5, _LEAST_DISTINCT, DISTINCT) and self.suffice(
+                k, gap
+            )
+            if distinct and strengths[gap - 1] > self._noise_after(strengths[:gap]):
                 reason = f"A clear gap follows {self.value_name} {gap:,}"
                 reason += "." if k == gap else f", and the vectors before it show {k:,} groups."
                 return Count((k, *widest), True, "gap", reason, width)
         # If the noise was not reached, the count would only be that of the values solved for.
-        order, grounds = self.without_gap(widest, signal * (signal < len(strengths)), most)
+        signal = max([signal * (signal < len(strengths)), *gaps])
+        order, grounds = self.without_gap(widest, signal, most)
         if order[0] == 1:
             reason = "No clear gap, and no sign of more than one cluster."
         elif grounds == "fit":
@@ -174,28 +181,29 @@ class Leading:
         best = 1, 0.0
         for k in self.counts_for(gap):
             if 1 < k <= most:
-                if (apart := self._apart(k, gap)) <= best[1] + _ROUNDING:
+                if (apart := self.apart(k, gap)) <= best[1] + _ROUNDING:
                     break
                 best = k, apart
         return best
 
-    def _borne_out(self, gap: int, most: int) -> int | None:
-        k, apart = self.most_distinct(gap, most)
-        return k if apart > DISTINCT else None
-
     def _ends_signal(self, strengths: Floats, gap: int) -> bool:
-        """Whether a gap stands out; twice as far as usual, if what follows is above the noise."""
-        if gap >= len(strengths) or strengths[gap - 1] <= self.noise:
+        """Whether a gap leads the later ones; twice as far as usual, if those are not noise."""
+        if gap >= len(strengths) or strengths[gap - 1] <= _ROUNDING:
             return False
         width = strengths[gap - 1] - strengths[gap]
         lead = LEAD if strengths[gap] <= self.noise else 2 * LEAD
-        # Strengths below 0 count as 0, as they are never used.
-        rivals = np.max(-np.diff(strengths[gap : 2 * gap + 2 * _FOLLOWING].clip(0)), initial=0)
-        return width > max(lead * rivals, self.error) and (
-            gap == 1 or stands_out(-strengths.clip(0), gap)
-        )
+        rivals = -np.diff(strengths[gap : 2 * gap + 2 * _FOLLOWING])
+        return bool(width > max(lead * rivals.max(initial=0), self.error))
 
-    def _apart(self, k: int, vectors: int) -> float:
+    def _noise_after(self, first: Floats) -> float:
+        """The same for the weights that these strengths leave unexplained."""
+        # Each singular value is an eigenvalue twice, once with each sign.
+        copies, linked = self.solved.n_nodes // self.size, np.count_nonzero(self.solved.degrees)
+        rest = self._energy - copies * float(first @ first)
+        return semicircle_edge(rest, max(linked - copies * len(first), 1))
+
+    def apart(self, k: int, vectors: int) -> float:
+        """The mean silhouette of k clusters that are made from that many vectors."""
         return self._assigned(k, vectors)[1]
 
     def _assigned(self, k: int, vectors: int) -> tuple[Ints, float]:

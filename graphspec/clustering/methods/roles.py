@@ -1,7 +1,5 @@
 """Roles in a directed network: nodes that send to the same others and receive from the same."""
 
-from functools import cached_property
-
 import numpy as np
 from scipy import sparse
 
@@ -13,7 +11,6 @@ from graphspec.graph.graph import Graph
 from graphspec.graph.traversal import submatrix
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.messages import Note, counted
-from graphspec.spectral.noise import semicircle_edge
 from graphspec.spectral.spectra import Spectra
 
 # τ as a share of the mean degree. How much a node sends or receives is part of its role, so the
@@ -40,18 +37,15 @@ class Roles(Leading):
         doubled = Graph(sparse.csr_array(halves, shape=(2 * n, 2 * n)), np.arange(2 * n))
         super().__init__(spectra, n, tamed(doubled), REGULARIZATION)
 
-    @cached_property
-    def noise(self) -> float:
-        # Each singular value is an eigenvalue twice, once with each sign.
-        rest = self._energy - 2 * float(self.strengths(1)[0]) ** 2
-        return semicircle_edge(rest, max(np.count_nonzero(self.solved.degrees) - 2, 1))
-
     def coordinates(self, vectors: Floats, strengths: Floats) -> Floats:
         vectors *= strengths
         return unit_rows(np.stack(np.split(vectors, 2), axis=2).reshape(self.size, -1))
 
     def counts_for(self, gap: int) -> range:
         return range(gap, 2 * gap + 1)
+
+    def suffice(self, k: int, gap: int) -> bool:
+        return k == gap or super().suffice(k, gap)
 
     def without_gap(self, widest: list[int], signal: int, most: int) -> tuple[list[int], Grounds]:
         """The widest gap above the noise. The first value only says who is active."""

@@ -50,12 +50,20 @@ class Camps(Leading):
     def counts_for(self, gap: int) -> range:
         return range(gap, gap + 2)
 
+    def suffice(self, k: int, gap: int) -> bool:
+        # In a sparse network the later vectors only add noise, but the first may part nobody.
+        return (gap > 1 and not self.solved.is_dense) or super().suffice(k, gap)
+
     def refined(self, labels: Ints) -> Ints:
         return labels if self.solved.is_dense else move_by_signs(self.solved, labels)
 
     def without_gap(self, widest: list[int], signal: int, most: int) -> tuple[list[int], Grounds]:
         """There are no fewer groups than strengths above the noise. Beyond that the fit decides."""
         least = max(min(signal, most), 2)
+        if self.solved.is_dense:
+            # Correlations from few samples have noise beyond the edge. So the count is that at
+            # which the silhouette stands highest above chance, which falls like 1 / √k.
+            least = max(range(2, least + 1), key=lambda k: self.apart(k, k) * k**0.5)
         proposed = {k for gap in (least, *widest) for k in self.counts_for(gap)}
         fits = {k: self._fit(k) for k in sorted(proposed) if least <= k <= most}
         order = sorted(fits, key=fits.__getitem__, reverse=True)
