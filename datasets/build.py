@@ -15,11 +15,11 @@ from sklearn import datasets
 FOLDER = Path(__file__).parent
 
 
-def drosophila() -> nx.Graph:
-    """The left mushroom body, with the synapses of both directions added up."""
+def drosophila() -> nx.DiGraph:
+    """The left mushroom body: an arc weighs as much as it has synapses."""
     folder = Path(str(distribution("graspologic").locate_file("graspologic/datasets/drosophila")))
     synapses = np.loadtxt(folder / "left_adjacency.csv", dtype=int)
-    graph = nx.from_numpy_array(np.triu(synapses + synapses.T, 1))
+    graph = nx.from_numpy_array(synapses, create_using=nx.DiGraph)
     cell_types = (folder / "left_cell_labels.csv").read_text().split()
     nx.set_node_attributes(graph, dict(enumerate(cell_types)), "cell_type")
     return graph

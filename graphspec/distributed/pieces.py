@@ -115,7 +115,10 @@ def _layout(head: InputFile, options: ReadOptions) -> tuple[Layout, bytes]:
         lines = head.data.rpartition(b"\n")[0] if len(head.data) == HEAD_BYTES else head.data
         head = as_utf8(replace(head, data=lines or head.data), options.encoding)
         layout = find_layout(head, options, EDGE_TABLE)
-        if not holds_matrix(TextTable(head, layout, None), options):
+        if not holds_matrix(table := TextTable(head, layout, options.decimal), options):
+            # The first rows show most kinds that workers would refuse. A quoted cell may be cut.
+            if layout.sample and not head.data.count(b'"') % 2:
+                read_batch(table, options)
             return layout, head.data[: layout.offset]
     raise InputError(
         head.name,

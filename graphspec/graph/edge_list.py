@@ -114,7 +114,7 @@ class EdgeList:
         notes = [*self.notes, *edges.describe_merge(tally, symmetrize)]
         origin = edges._origin(tally)
         graph = Graph(adjacency, self.names, dict(self.attributes), tuple(notes), origin=origin)
-        return graph.with_notes(*_notes_on_kind(graph))
+        return graph.with_notes(*_notes_on_kind(graph, self.directed))
 
     def describe_merge(self, tally: Tally, symmetrize: str | None) -> list[Note]:
         """The notes on dropped edges, repeats and direction, for edges that are ``weighed``."""
@@ -162,14 +162,14 @@ class EdgeList:
         return Origin(replace(kept, counts_repeats=False), None)
 
 
-def _notes_on_kind(graph: Graph) -> list[Note]:
+def _notes_on_kind(graph: Graph, directed: bool | None) -> list[Note]:
     notes = []
     if graph.signed:
         hostile = np.count_nonzero(graph.adjacency.data < 0) // 2
         text = f"The network is signed, with a negative weight on {counted(hostile, 'edge')}"
         drop, absolute = (Option("negatives", choice) for choice in ("drop", "absolute"))
         notes.append(Note(text, (drop, " drops such edges, and ", absolute, " drops the sign")))
-    if "directed" in graph.kind:
+    if directed and graph.sides is None:
         roles = Option("method", "roles")
         notes.append(Note(("The network is directed, which only ", roles, " takes into account")))
     return notes
@@ -179,7 +179,7 @@ def _notes_on_kind(graph: Graph) -> list[Note]:
 class Origin:
     """The list that a graph was made from. Subgraphs share it, and so copy no listed edge.
 
-    ``rows`` has each of the graph's nodes as a row of the list, or -1; None if they are the same.
+    ``rows`` has each of the graph's nodes as a row of the list; None if they are the same.
     """
 
     edges: EdgeList
@@ -189,20 +189,24 @@ class Origin:
         """The origin of the graph on some of this one's rows."""
         return Origin(self.edges, rows if self.rows is None else self.rows[rows])
 
-    def with_new_nodes(self, count: int) -> "Origin":
-        """The origin of the graph with more nodes, which the list does not have."""
-        rows = np.arange(len(self.edges.names)) if self.rows is None else self.rows
-        return Origin(self.edges, np.append(rows, np.full(count, -1)))
+    def with_new_nodes(self, count: int, like: int) -> "Origin":
+        """The origin of the graph with more nodes, without edges and on the side of row `like`."""
+        edges, n = self.edges, len(self.edges.names)
+        rows = np.arange(n) if self.rows is None else self.rows
+        sides = edges.sides
+        sides = None if sides is None else np.append(sides, np.full(count, sides[rows[like]]))
+        edges = replace(edges, names=np.arange(n + count), sides=sides)
+        return Origin(edges, np.append(rows, np.arange(n, n + count)))
 
     def edges_among(self, names: Any) -> EdgeList:
         """The listed edges between the graph's nodes, with their ends as the graph's rows."""
         edges, rows = self.edges, self.rows
         if rows is None:
             return replace(edges, names=names)
-        row_of = np.full(len(edges.names) + 1, -1, dtype=np.int32)
+        row_of = np.full(len(edges.names), -1, dtype=np.int32)
         row_of[rows] = np.arange(len(rows))
         source, target = (row_of[np.asarray(end, np.intp)] for end in (edges.source, edges.target))
-        sides = None if edges.sides is None else np.append(edges.sides, False)[rows]
+        sides = None if edges.sides is None else edges.sides[rows]
         edges = replace(edges, names=names, source=source, target=target, sides=sides)
         return replace(edges.take(np.flatnonzero((source >= 0) & (target >= 0))), locate=None)
 
@@ -276,5 +280,6 @@ def check_weights(weight: Floats, locate: Callable[[int], str]) -> None:
     bad = ~np.isfinite(weight)
     position = int(bad.argmax() if bad.any() else np.abs(weight).argmax())
     value = weight[position]
-    cause = "is missing or not a number" if np.isnan(value) else f"{value:g} is too large"
-    raise InputError(locate(position), f"the weight {cause}", _UNWEIGHTED)
+    missing = "the weight is missing or not a number"
+    cause = missing if np.isnan(value) else f"weight {value:g} is too large"
+    raise InputError(locate(position), cause, _UNWEIGHTED)

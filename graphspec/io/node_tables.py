@@ -72,8 +72,14 @@ def join_nodes(graph: Graph, path: FilePath | InputFile, *, encoding: str | None
     names = [str(name) for name in graph.nodes]
     ids = [str(id) for id in graph.attributes.get("id", ())]
     file = path if isinstance(path, InputFile) else load(path)
-    keyed = read_keyed(file, ReadOptions(encoding=encoding), {*names, *ids})
+    modes = [] if graph.sides is None else list(map(str, graph.attributes["mode"]))
+    bare = {name.removeprefix(f"{mode} ") for name, mode in zip(names, modes, strict=False)}
+    keyed = read_keyed(file, ReadOptions(encoding=encoding), {*names, *ids, *bare})
     place, row_of = keyed.table.place, keyed.rows_by_name()
+    # A table whose key is called as a mode is about that side, whose names may begin with it.
+    mode = keyed.titles[keyed.key] if keyed.titles[keyed.key] in modes else None
+    if mode and bare.isdisjoint(names) and row_of.keys().isdisjoint(names):
+        row_of = {f"{mode} {name}": row for name, row in row_of.items()}
     keys = max(names, ids, key=lambda keys: sum(key in row_of for key in keys))
     rows = [row_of.get(key, -1) for key in keys]
     absent = [name for name, row in zip(names, rows, strict=True) if row < 0]
@@ -106,7 +112,10 @@ def join_nodes(graph: Graph, path: FilePath | InputFile, *, encoding: str | None
     if added:
         adjacency = graph.adjacency.copy()
         adjacency.resize(len(rows), len(rows))
-        origin = graph.origin and graph.origin.with_new_nodes(len(added))
+        like = modes.index(mode) if mode else 0
+        if modes:
+            attributes["mode"] = graph.attributes["mode"][np.where(own_rows < 0, like, own_rows)]
+        origin = graph.origin and graph.origin.with_new_nodes(len(added), like)
         nodes = object_array([*graph.nodes, *added])
         graph = replace(graph, adjacency=adjacency, names=nodes, origin=origin)
     return replace(graph, attributes=attributes).with_notes(*notes)

@@ -30,7 +30,13 @@ def assert_same(there, here):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"unweighted": True}, {"symmetrize": "mean"}, {"symmetrize": "sum", "unweighted": True}],
+    [
+        {},
+        {"unweighted": True},
+        {"symmetrize": "mean"},
+        {"symmetrize": "sum", "unweighted": True},
+        {"unweighted": True, "repeats": "count"},
+    ],
     ids=str,
 )
 def test_conventions_for_a_dask_dataframe(client, options):
@@ -46,6 +52,43 @@ def test_one_disagreement_anywhere_makes_all_directions_add_up(client, last_weig
     there = gs.as_graph(dd.from_pandas(edges, 4))
     assert there.degrees[0] == last_weight
     assert_same(there, gs.as_graph(edges))
+
+
+def test_a_log_is_counted(client):
+    log = messy().rename(columns={"weight": "time"})
+    assert gs.as_graph(log).weighted
+    assert_same(gs.as_graph(dd.from_pandas(log, 5)), gs.as_graph(log))
+
+
+@pytest.mark.parametrize("negatives", ["drop", "absolute"])
+def test_negative_weights_can_be_settled(client, negatives):
+    edges = messy().eval("weight = weight - 1")
+    there, here = (
+        gs.as_graph(one, negatives=negatives) for one in (dd.from_pandas(edges, 5), edges)
+    )
+    assert there.nodes == here.nodes and there.kind == ()
+    assert (there.gathered().adjacency != here.adjacency).nnz == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("a b\n", {"two_mode": True}, "two-mode network is not offered"),
+        ("userId,movieId\n1,1\n", {}, "two-mode network is not offered"),
+        ("% bip unweighted\n1 1\n", {}, "two-mode network is not offered"),
+        ("a b -1\n", {}, "signed network is not offered"),
+        ("a b 2\n", {"repeats": "once"}, "not offered"),
+    ],
+)
+def test_other_kinds_are_refused_before_any_worker_is_asked(
+    saved, monkeypatch, text, options, message
+):
+    monkeypatch.delattr("distributed.Client")
+    with (
+        pytest.raises(gs.InputError, match=message),
+        read_on_cluster(saved(text), "local", **options),
+    ):
+        pass
 
 
 def test_empty_partitions_and_fewer_nodes_than_blocks(client):
@@ -92,7 +135,7 @@ def test_text_is_cut_at_line_ends(cluster, tmp_path, monkeypatch, top, line, rep
     [
         ([], "no file with any content matches"),
         (["source,target\n"], "header but no edge"),
-        (["a b 1\nb c 2\n", "c d 1\nd e -2\n"], r"1\.txt:2: weight -2 is negative"),
+        (["a b 1\nb c 2\n", "c d 1\nd e -2\n"], r"1\.txt:2: a signed network is not offered"),
         (["source,target\na,b\n", "source,target\nb,c\nc,\n"], r"1\.txt:3: an edge needs two"),
         (["source,target\na,b\n", "target,source\nb,c\n"], r"1\.txt: its header is not"),
         (["<graphml></graphml>"], "only edge tables"),

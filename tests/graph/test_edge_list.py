@@ -77,14 +77,14 @@ def test_everything_dropped_or_merged_is_counted():
     )
     assert build(edges).notes == (
         "Dropped 1 self-loop.",
-        "Merged 1 repeated edge.",
+        "Merged 1 repeated edge; repeats='count' weighs by the counts.",
         "Counted once 1 pair listed in both directions.",
     )
     assert build([(0, 1), (1, 2)]).notes == ()
 
 
 @pytest.mark.parametrize(
-    ("weight", "cause"), [(-2, "negative"), (np.nan, "not a number"), (np.inf, "too large")]
+    ("weight", "cause"), [(-np.inf, "too large"), (np.nan, "not a number"), (np.inf, "too large")]
 )
 def test_bad_weight_names_place_and_remedy(weight, cause):
     with pytest.raises(gs.InputError, match=rf"edge 1 - 2: .*{cause}; pass unweighted=True"):

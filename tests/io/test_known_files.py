@@ -167,7 +167,7 @@ DOUBTS = {
     "a matrix or edges": ("1 2 3\n2 1 4\n3 4 1\n", 2),
     "thousands or decimals": ("from;to;weight\na;b;1.250\nb;c;2\n", 2),
     "a name with a space": ("a b\nNew York b\nb c\n", 1),
-    "measurements": ("x,y\n1.5,2\n2,3.5\n", 1),
+    "measurements": ("x,y\n1.5,2\n2,3.5\n", 2),
     "two matrices": (matlab(A=ADJACENCY, B=1 - np.eye(3)), 2),
     "two files": (zipped(a_csv="a,b\n", b_csv="a,b\nb,c\n"), 2),
 }
@@ -248,8 +248,8 @@ def test_mitab_skips_rows_without_a_partner_and_negative_results(read, header):
     ],
 )
 def test_a_log_is_known_by_its_times(read, text, options, timed):
-    graph = read(text, **options)
-    assert (graph.n_edges, graph.weighted, graph.listed.timed) == (1, False, timed)
+    graph = read(text + text.splitlines()[-1], **options)
+    assert graph.degrees.tolist() == [1 + timed] * 2
 
 
 def test_a_zip_of_edges_and_nodes(read):

@@ -39,7 +39,7 @@ def arcs_in_networkx():
     [
         ("source,target,weight\na,b,2\nb,a,-1\nb,b,3\n", None),
         ("% asym signed\na b 2\nb a -1\nb b 3\n", True),
-        (",a,b\na,0,2\nb,-1,3\n", None),
+        (",a,b\na,0,2\nb,-1,3\n", True),
         ('*Vertices 2\n1 "a"\n2 "b"\n*Arcs\n1 2 2\n2 1 -1\n2 2 3\n', True),
         ("\n".join(nx.generate_graphml(arcs_in_networkx())), True),
         ("\n".join(nx.generate_gexf(arcs_in_networkx())), True),
@@ -55,7 +55,7 @@ def test_files_keep_sign_and_direction(listed, text, directed):
 
 def test_objects_keep_sign_and_direction():
     frame = pd.DataFrame(ARCS, columns=["source", "target", "weight"])
-    assert rows(list_frame(frame, edge_columns(frame))) == ARCS
+    assert rows(list_frame(frame, edge_columns(frame, ReadOptions()))) == ARCS
     for edges in (
         list_networkx(arcs_in_networkx(), **DEFAULTS),
         list_igraph(igraph.Graph.TupleList(ARCS, directed=True, weights=True), **DEFAULTS),
@@ -80,17 +80,14 @@ def test_files_keep_their_two_sides(listed, text, options, second_side):
 
 
 def test_objects_keep_their_two_sides():
-    for edges in (
-        list_networkx(nx.complete_bipartite_graph(2, 3), **DEFAULTS),
-        list_igraph(igraph.Graph.Full_Bipartite(2, 3), **DEFAULTS),
-    ):
-        assert edges.sides.tolist() == [False, False, True, True, True]
+    for network in (nx.complete_bipartite_graph(2, 3), igraph.Graph.Full_Bipartite(2, 3)):
+        assert gs.as_graph(network).sides.tolist() == [False, False, True, True, True]
 
 
 @pytest.mark.parametrize(
     ("text", "name"),
     [
-        ("source,target,weight\na,b,-1\nb,c,2\n", "signed.csv"),
+        ("source,target,weight\na,b,inf\nb,c,2\n", "infinite.csv"),
         ("source,target,weight\na,b,strong\nb,c,2\n", "words.csv"),
         ("%%MatrixMarket matrix coordinate complex general\n2 2 1\n1 2 1 1\n", "complex.mtx"),
         ("a b\nb c\n", "pairs.sif"),

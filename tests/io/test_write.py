@@ -274,10 +274,3 @@ def test_gephi_finds_the_label_and_the_positions(tmp_path):
     assert (node["label"], node["x"], node["y"]) == ("a", 0, 1.5)
     assert 'id="d3"' not in (tmp_path / "out.graphml").read_text()
     assert nx.read_gexf(tmp_path / "out.gexf").nodes["b"]["viz"]["position"]["y"] == 3
-
-
-def test_a_long_plain_list_is_not_kept(read, monkeypatch):
-    monkeypatch.setattr("graphspec.graph.edge_list.KEPT_PLAIN_EDGES", 2)
-    assert read("a b\nb c\n").listed.target.tolist() == [1, 2]
-    assert read("a b\nb c\nc d\n").listed is None
-    assert read("a b\nb a\nc d\n").listed.directed

@@ -158,8 +158,11 @@ def _named_edges(
         # A table of two kinds of node is symmetric only by chance.
         columns = rows if mirrored or _name_alike(rows, columns) else columns
     if options.two_mode or (rows and columns and set(rows).isdisjoint(columns)):
-        down, across = (numbered_names(count, 0) for count in entries.shape)
-        return list_rectangle(entries, rows or down, columns or across)
+        down, across = (
+            object_array(names) if names else numbered_names(count, 0)
+            for names, count in ((rows, height), (columns, width))
+        )
+        return list_rectangle(entries, down, across)
     notes = []
     if rows and columns:
         row_of = {name: row for row, name in enumerate(dict.fromkeys(rows + columns))}

@@ -1,6 +1,5 @@
 """Adjacency matrices, dense or sparse, and the matrices that only look like one."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -56,7 +55,7 @@ def from_matrix(matrix: Any, options: ReadOptions, names: Any = None, columns: A
     check_weights(matrix.data, locate)
     notes = note_missing(missing)
     if two_mode:
-        columns = range(matrix.shape[1]) if columns is None else columns
+        columns = np.arange(matrix.shape[1]) if columns is None else columns
         edges = list_rectangle(matrix.tocoo(), names, columns)
     elif options.symmetrize or not is_symmetric(matrix, exactly=True):
         edges = list_square(matrix.tocoo(), names)
@@ -77,13 +76,10 @@ def list_square(entries: sparse.coo_array, names: Any) -> EdgeList:
     )
 
 
-def list_rectangle(
-    entries: sparse.coo_array, rows: Sequence[Any], columns: Sequence[Any]
-) -> EdgeList:
+def list_rectangle(entries: sparse.coo_array, rows: Any, columns: Any) -> EdgeList:
     """The two-mode network whose one side is the rows, and whose other side is the columns."""
     sides = np.arange(len(rows) + len(columns)) >= len(rows)
-    names = [name for side in (rows, columns) for name in getattr(side, "tolist", lambda: side)()]
-    nodes = two_mode_nodes(names, sides, marked=False)
+    nodes = two_mode_nodes(rows.tolist() + columns.tolist(), sides, marked=False)
     edges = EdgeList(None, entries.row, entries.col + len(rows), entries.data, directed=False)
     return replace(edges, **nodes)
 

@@ -10,7 +10,7 @@ import numpy as np
 from graphspec.graph.edge_list import EdgeList
 from graphspec.io.input import ReadOptions, either
 from graphspec.io.kinds import ROWS_AND_COLUMNS, TWO_MODE, split_sides
-from graphspec.io.tables.modes import two_kinds
+from graphspec.io.tables.modes import is_id, two_kinds
 from graphspec.io.tables.numbers import as_float, is_flag, is_missing, is_numeric
 from graphspec.runtime.arrays import Ints
 from graphspec.runtime.errors import InputError
@@ -237,11 +237,10 @@ def choose_columns(
     if options.unweighted or weight in (first, second):
         weight, spare = None, []
     flags = [i for i in spare if is_flag(sample[i]) and len(set(sample[i])) > 1]
-    two_mode = options.two_mode
+    two_mode, ends = options.two_mode, [str(titles[first]), str(titles[second])]
     if two_mode is None:
-        ends = [str(titles[first]), str(titles[second])]
         two_mode = not named_ends(ends) and two_kinds(ends)
-    are_ids = two_kinds([titles[first], titles[second]]) is not False
+    are_ids = all(map(is_id, ends)) or two_kinds(ends)
     doubtful = not (told or by_name or are_ids) and (first in numbers or second in numbers)
     return EdgeColumns(titles, first, second, weight, times, spare, flags, doubtful, two_mode)
 

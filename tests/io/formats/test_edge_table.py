@@ -161,7 +161,7 @@ def test_same_graph_on_any_number_of_threads(read):
 def test_bipartite_konect(read):
     graph = read("% bip unweighted\n1 1\n2 1\n2 2\n")
     assert graph.nodes == ["row 1", "column 1", "row 2", "column 2"]
-    assert graph.attributes["side"].tolist() == ["row", "column", "row", "column"]
+    assert graph.attributes["mode"].tolist() == ["row", "column", "row", "column"]
     assert set(edges_of(graph)) == {
         ("column 1", "row 1"),
         ("column 1", "row 2"),
@@ -217,7 +217,7 @@ MANY = "".join(f"n{i},n{i + 1},1\n" for i in range(20))
         ("# only\n# comments\n", "there are no rows"),
         ("source,target\n", "a header but no edge"),
         ("ann\nbob\n", "one column"),
-        (f"# x\n\n{MANY}a,b,-2\n", r":23: weight -2 is negative; pass unweighted=True"),
+        (f"# x\n\n{MANY}a,b,-inf\n", r":23: weight -inf is too large; pass unweighted=True"),
         (f"{MANY}a,b,heavy\n", r":21: 'heavy' is not a number"),
         (f"a,b,heavy\n{MANY}b,a,1\n", r":1: 'heavy' is not a number"),
         (f"{MANY}a,b,1_0\n", r":21: '1_0' is not a number"),

@@ -206,14 +206,14 @@ def test_workbook(read):
     for row in rows:
         sheet.append([None, *row])
     broken = book.create_sheet("Draft")
-    for row in (["source", "target", "weight"], [], ["007", "b", -1]):
+    for row in (["source", "target", "weight"], [], ["007", "b", "inf"]):
         broken.append(row)
     book.save(file := io.BytesIO())
     graph = read(file.getvalue())
     assert edges_of(graph) == KITE
     assert noted(graph, "sheet 'Edges'") and noted(graph, "'About', 'Draft'", "sheet=")
     assert read(file.getvalue(), sheet=3, unweighted=True).nodes == ["007", "b"]
-    with pytest.raises(gs.InputError, match=":3: weight -1"):
+    with pytest.raises(gs.InputError, match=":3: weight inf"):
         read(file.getvalue(), sheet="draft")
 
 
@@ -228,7 +228,7 @@ BANNER = "%%MatrixMarket matrix coordinate real general\n"
         ("x", graphml("<hyperedge/>"), ":2: a hyperedge"),
         ("x", graphml(""), "there are no nodes"),
         ("x", graphml('<node id="a"/>')[:-4], ":2: the XML is broken"),
-        ("x", WEIGHTED["default.graphml"].replace("> 0.5", ">-0.5"), ":4: weight -0.5"),
+        ("x", WEIGHTED["default.graphml"].replace("> 0.5", ">-inf"), ":4: weight -inf"),
         ("x", "graph [\nnode [ id 1 ]\nedge [ source 1 ] ]", ":3: the edge has no target"),
         ("x", "graph [\nnode [ id 1 ]", "ends inside a list"),
         ("x", 'graph [\nnode [ id 1 label "a ] ]', ":2: .* out of place"),
@@ -241,7 +241,7 @@ BANNER = "%%MatrixMarket matrix coordinate real general\n"
         ("x.graph", "5 4\n2\n1 3\n2 4\n", ":1: the header declares 5 nodes"),
         ("x.sif", "a pp b\na c\n", ":2: a SIF line"),
         ("x", ",a,a\na,0,1\na,1,0\n", "the name 'a' is used twice"),
-        ("x", ",a,b\na,0,1\nb,-1,0\n", ":3: weight -1"),
+        ("x", ",a,b\na,0,1\nb,inf,0\n", ":3: weight inf"),
     ],
 )
 def test_broken_files(read, name, text, message):

@@ -64,8 +64,8 @@ def test_the_callers_matrix_is_neither_changed_nor_shared():
     assert graph.to_numpy().tolist() == [[0, 2, 0], [2, 0, 0], [0, 0, 0]]
 
 
-def test_parallel_edges_add_up_only_if_weighted():
-    assert gs.as_graph(nx.MultiGraph([(0, 1), (0, 1)])).degrees.tolist() == [1, 1]
+def test_parallel_edges_add_up():
+    assert gs.as_graph(nx.MultiGraph([(0, 1), (0, 1)])).degrees.tolist() == [2, 2]
     weighted = nx.MultiGraph([(0, 1, {"Weight": 2}), (1, 0, {"Weight": 2})])
     assert gs.as_graph(weighted).degrees.tolist() == [4, 4]
 
@@ -95,7 +95,7 @@ def test_rounding_does_not_double_a_symmetric_matrix():
         ([[0, 1], [1]], "not a matrix of numbers"),
         (np.array([["a", "b"], ["c", "d"]]), "not real numbers"),
         (np.array([[0, 1j], [1j, 0]]), "not real numbers"),
-        (np.array([[0, -1], [-1, 0]]), r"entry \(0, 1\): weight -1 is negative"),
+        (np.array([[0, np.inf], [1, 0]]), r"entry \(0, 1\): weight inf is too large"),
         (nx.Graph(), "no nodes"),
         (igraph.Graph(), "no nodes"),
         (nx.Graph([(0, 1, {"weight": "heavy"})]), "not all values are numbers"),

@@ -49,7 +49,10 @@ def test_weights():
         (pd.DataFrame({"age": [30, 41], "income": [10, 20]}), "similarity_graph"),
         (pd.DataFrame({"x": [1.5]}), "similarity_graph"),
         (pd.DataFrame({"source": ["a", None], "target": [*"bc"]}), "row 1: a node is missing"),
-        (pd.DataFrame({"source": [1], "target": [2], "weight": [-1]}, ["r"]), "row 'r': weight -1"),
+        (
+            pd.DataFrame({"source": [1], "target": [2], "weight": [1e999]}, ["r"]),
+            "row 'r': weight inf",
+        ),
         (pd.DataFrame({"source": [], "target": []}), "no nodes"),
     ],
 )

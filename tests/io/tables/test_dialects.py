@@ -30,6 +30,7 @@ SAVINGS = {
 @pytest.mark.parametrize("name", SAMPLES)
 def test_each_dialect_however_saved(read, engine, name):
     expected = KITE if name in WEIGHTED else dict.fromkeys(KITE, 1.0)
+    expected = dict.fromkeys(KITE, 3.0) if name == "own_clock.dat" else expected  # a log
     for saving, save in SAVINGS.items():
         graph = read(save(SAMPLES[name]), name)
         assert (graph.nodes, edges_of(graph)) == (["1", "2", "3", "4"], expected), saving
