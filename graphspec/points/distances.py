@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias, get_args
+from functools import partial
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 import numpy as np
+from scipy import sparse
 
+from graphspec.points.rows import Rows, dense, extent, with_values
 from graphspec.runtime.arrays import Floats
 from graphspec.runtime.errors import InputError, check_choice
 from graphspec.runtime.messages import Option
@@ -16,6 +19,7 @@ from graphspec.runtime.messages import Option
 CoordinateMetricName: TypeAlias = Literal["euclidean", "manhattan", "minkowski", "cosine"]
 MetricName: TypeAlias = Literal[CoordinateMetricName, "precomputed"]
 COORDINATE_METRICS = get_args(CoordinateMetricName)
+SomeRows = TypeVar("SomeRows", Floats, sparse.csr_array)
 # Rounding in a caller's distance matrix, relative to its largest entry.
 SYMMETRY_TOLERANCE = 1e-6
 
@@ -40,12 +44,11 @@ class Metric:
             remedy = ("pass ", Option("metric", "minkowski"))
             raise InputError(Option("p"), f"{self.name} distance has no power to set", remedy)
 
-    def suited_to(self, points: Floats) -> Metric:
+    def suited_to(self, points: Rows) -> Metric:
         """The same distance, in a unit near the largest coordinate."""
         if self.name in ("cosine", "precomputed"):
             return self
-        extent = max(points.max(), -points.min())
-        return replace(self, unit=math.ldexp(0.5, math.frexp(extent)[1]))
+        return replace(self, unit=math.ldexp(0.5, math.frexp(extent(points))[1]))
 
     @property
     def power(self) -> float:
@@ -59,7 +62,7 @@ class Metric:
         """Whether the caller gave the distances in place of coordinates."""
         return self.name == "precomputed"
 
-    def prepare(self, points: Floats) -> Floats:
+    def prepare(self, points: SomeRows) -> SomeRows:
         """The points between which to measure."""
         if self.precomputed:
             return points
@@ -77,11 +80,17 @@ class Metric:
         """The distances that differences of prepared points span."""
         return self.to_distance(np.linalg.norm(offsets, self.power, axis=-1))
 
-    def between(self, left: Floats, right: Floats) -> Floats:
-        """The matrix of distances between two sets of prepared points."""
-        from scipy.spatial.distance import cdist
+    def toward(self, points: Rows) -> Callable[[Rows], Floats]:
+        """The function from some prepared points to the matrix of their distances to these."""
+        if isinstance(points, np.ndarray):
+            from scipy.spatial.distance import cdist
 
-        return self.to_distance(cdist(left, right, "minkowski", p=self.power))
+            measure = partial(cdist, XB=points, metric="minkowski", p=self.power)
+            return lambda queries: self.to_distance(measure(queries))
+        from graphspec.points.neighbors.postings import Postings
+
+        postings = Postings(points, self.power)
+        return lambda queries: self.to_distance(postings.distances(queries))
 
 
 EUCLIDEAN = Metric()
@@ -101,14 +110,20 @@ def metric_of(options: Mapping[str, Any]) -> Metric:
     return coordinate_metric(name, options.get("p", EUCLIDEAN.p), kind)
 
 
-def unit_rows(points: Floats) -> Floats:
+def unit_rows(points: SomeRows) -> SomeRows:
     """Each point scaled to length 1."""
-    extent = np.abs(points).max(axis=1, keepdims=True)
-    if not extent.all():
-        text = f"row {np.argmin(extent)} (counted from 0) is all zeros and has no direction"
+    extents = dense(abs(points).max(axis=1))
+    if not extents.all():
+        text = f"row {np.argmin(extents)} (counted from 0) is all zeros and has no direction"
         raise InputError("points", text, "drop it, or use a distance other than cosine")
-    reduced = points / extent
-    return reduced / np.linalg.norm(reduced, axis=1, keepdims=True)
+    reduced = _divided(points, extents)
+    return _divided(reduced, np.sqrt((reduced * reduced).sum(axis=1)))
+
+
+def _divided(points: SomeRows, divisors: Floats) -> SomeRows:
+    if isinstance(points, np.ndarray):
+        return points / divisors[:, None]
+    return with_values(points, points.data / divisors.repeat(np.diff(points.indptr)))
 
 
 @dataclass(frozen=True, eq=False)

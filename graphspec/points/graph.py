@@ -12,6 +12,7 @@ from graphspec.clustering.methods import auto_method
 from graphspec.graph.graph import Graph, Words
 from graphspec.points.copies import check_distinct, find_copies, unite_copies
 from graphspec.points.method import CloudAuto
+from graphspec.points.rows import Rows
 from graphspec.runtime.arrays import Bools, Floats, Ints
 
 
@@ -23,10 +24,12 @@ class SimilarityGraph(Graph):
         points: The scaled coordinates that it was built from; None if it came from a matrix.
         spacing: In the default kind of graph, each point's mean distance to its neighbours. Its
             weights are blind to density, and the spacing keeps what they leave out.
+        copy_of: In that kind, a number that a point shares with its copies and near-copies.
     """
 
-    points: Floats | None = None
+    points: Rows | None = None
     spacing: Floats | None = None
+    copy_of: Ints | None = None
 
     words: ClassVar[Words] = Words(
         "cloud",
@@ -39,7 +42,7 @@ class SimilarityGraph(Graph):
 
     @property
     def coordinates(self) -> Floats | None:
-        return self.points
+        return self.points if isinstance(self.points, np.ndarray) else None
 
     @cached_property
     def twins(self) -> Ints | None:
@@ -65,10 +68,10 @@ class SimilarityGraph(Graph):
         if part is self:
             return self
         chosen = self._row_numbers(rows)
-        points, spacing = (
-            None if one is None else one[chosen] for one in (self.points, self.spacing)
+        by_point = {name: getattr(self, name) for name in ("points", "spacing", "copy_of")}
+        return replace(
+            part, **{name: one[chosen] for name, one in by_point.items() if one is not None}
         )
-        return replace(part, points=points, spacing=spacing)
 
     def _edge_draws(self, source: Ints, target: Ints, rng: np.random.Generator) -> Floats:
         # What was sampled is the points. Draws by edge would average out around each of them.

@@ -1,5 +1,6 @@
 """From points to labels in one call; very large clouds through a few points that stand in."""
 
+import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
@@ -7,6 +8,7 @@ from inspect import signature
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
+from scipy import sparse
 
 from graphspec.clustering.assign.rows import FinalStep
 from graphspec.clustering.cluster import Clustering, cluster
@@ -22,8 +24,10 @@ from graphspec.points.distances import (
 )
 from graphspec.points.models.model import Model, model_of
 from graphspec.points.neighbors.search import Search, nearest_neighbors
+from graphspec.points.rows import Rows, canonical
 from graphspec.points.similarity.build import similarity_graph
 from graphspec.points.similarity.recipe import EdgeWeights, GraphKind, Kernel
+from graphspec.points.similarity.space import NEIGHBORS, positive
 from graphspec.points.tables.table import ColumnNames, PointsLike, PointTable, as_points
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.display import Displayable
@@ -157,11 +161,11 @@ def cluster_points(
     }
     metric = metric_of(options)
     table = as_points(points, metric, columns=columns, id_column=id_column, standardize=standardize)
-    chosen, features, n = table, table.features, len(table.features)
+    chosen, features, n = table, table.features, len(table.names)
     representative: Ints = np.arange(n)
     notes: tuple[Note, ...] = ()
     with using_threads(threads):
-        if (landmarks or subsample or n) < n:
+        if reduced := (landmarks or subsample or n) < n:
             if landmarks:
                 stand_ins = place_landmarks(features, landmarks, rng, metric)
             else:
@@ -171,6 +175,8 @@ def cluster_points(
             text = f"Clustered {what} in place of the {n:,} points, which follow the nearest one"
             notes = (Note(f"{text}. The cuts are those of the smaller graph"),)
         graph = similarity_graph(chosen, seed=seed, **options)
+        if reduced and graph.spacing is not None:
+            graph = replace(graph, spacing=_spacing_among(features, chosen.features, metric))
         clustering = cluster(graph, k, seed=seed, **for_cluster)
     labels, notes = number_by_size(clustering.labels[representative]), (*clustering.notes, *notes)
     return PointClustering(labels, table, representative, clustering, metric.name, metric.p, notes)
@@ -186,12 +192,19 @@ def _known(keywords: Mapping[str, object]) -> dict[str, Any]:
     return dict(keywords)
 
 
-def _represent(table: PointTable, stand_ins: Floats, metric: Metric) -> tuple[PointTable, Ints]:
+def _represent(table: PointTable, stand_ins: Rows, metric: Metric) -> tuple[PointTable, Ints]:
     """The table of the stand-ins that some point is nearest to, and each point's row in it."""
     nearest = nearest_rows(stand_ins, table.features, metric)
-    used = np.bincount(nearest, minlength=len(stand_ins)) > 0
+    used = np.bincount(nearest, minlength=stand_ins.shape[0]) > 0
     smaller = replace(table, features=stand_ins[used], names=np.arange(used.sum()), attributes={})
     return smaller, (np.cumsum(used) - 1)[nearest]
+
+
+def _spacing_among(points: Rows, stand_ins: Rows, metric: Metric) -> Floats:
+    """How closely all the points lie around each stand-in. Landmarks alone lie almost evenly."""
+    # Between a neighbourhood, which is noisy, and a landmark's whole share, which is costly.
+    count = math.isqrt(points.shape[0] * min(NEIGHBORS, stand_ins.shape[0]) // stand_ins.shape[0])
+    return positive(nearest_neighbors(points, count, metric, queries=stand_ins).distances.mean(1))
 
 
 def _check_sizes(k: int | str, **sizes: int | None) -> None:
@@ -203,13 +216,13 @@ def _check_sizes(k: int | str, **sizes: int | None) -> None:
         check_count(name, size, minimum=1 if isinstance(k, str) else check_count("k", k))
 
 
-def draw_subsample(points: Floats, size: int, rng: np.random.Generator) -> Ints:
+def draw_subsample(points: Rows, size: int, rng: np.random.Generator) -> Ints:
     """The rows of `size` distinct points, or of all if there are fewer, in their order."""
     distinct = find_copies(points).first
     return np.sort(rng.choice(distinct, min(size, len(distinct)), replace=False))
 
 
-def place_landmarks(points: Floats, count: int, rng: np.random.Generator, metric: Metric) -> Floats:
+def place_landmarks(points: Rows, count: int, rng: np.random.Generator, metric: Metric) -> Rows:
     """The centroids of k-means with up to `count` clusters.
 
     The k-means that assigns clusters seeks the best few centres, and compares each row with all.
@@ -218,18 +231,21 @@ def place_landmarks(points: Floats, count: int, rng: np.random.Generator, metric
     if metric.name == "cosine":
         points = unit_rows(points)
     starts = draw_subsample(points, count, rng)
-    extra = rng.choice(len(points), min(POINTS_PER_LANDMARK * count, len(points)), replace=False)
+    n = points.shape[0]
+    extra = rng.choice(n, min(POINTS_PER_LANDMARK * count, n), replace=False)
     sample, centers = points[np.union1d(starts, extra)], points[starts]
     with stage("Placing the landmarks", LLOYD_STEPS) as advance:
         for _ in range(LLOYD_STEPS):
             owners = nearest_rows(centers, sample, metric)
-            sizes = np.bincount(owners)
-            sums = np.column_stack([np.bincount(owners, column) for column in sample.T])
-            centers = sums[sizes > 0] / sizes[sizes > 0, None]
+            _, owners, sizes = np.unique(owners, return_inverse=True, return_counts=True)
+            means = sparse.csr_array((1 / sizes[owners], (owners, np.arange(len(owners)))))
+            centers = (
+                means @ sample if isinstance(sample, np.ndarray) else canonical(means @ sample)
+            )
             advance()
     return centers
 
 
-def nearest_rows(points: Floats, queries: Floats, metric: Metric) -> Ints:
+def nearest_rows(points: Rows, queries: Rows, metric: Metric) -> Ints:
     """The row of the point that is nearest to each query."""
     return nearest_neighbors(points, 1, metric, queries=queries).indices[:, 0]

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
-from graphspec.clustering.gaps import GapOrder
-from graphspec.clustering.methods.auto import Auto
-from graphspec.clustering.methods.base import Component, Split, unit_rows
+from graphspec.clustering.gaps import FIRST_VALUES, Ranking
+from graphspec.clustering.methods.base import SPLIT_COMPONENTS, Component, Method, Split, unit_rows
 from graphspec.graph.components import number_by_size
 from graphspec.graph.partition import UNASSIGNED
 from graphspec.linalg.problem import Eigenpairs
+from graphspec.measures.cuts import cluster_cuts
 from graphspec.points.contraction import LARGE_CLOUD, Contraction
-from graphspec.points.gaps import ROOT, is_gap, may_be_convex, rank_roots
+from graphspec.points.copies import Copies
+from graphspec.points.gaps import Trial, is_gap, outliers, rank_gaps, stretched
 from graphspec.points.linkage import absorb_groups, link_groups
-from graphspec.points.similarity.adaptive import NEIGHBORS
+from graphspec.points.rows import Rows
+from graphspec.points.similarity.adaptive import WEAKEST_EDGE
 from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.limits import require_memory
 from graphspec.runtime.messages import Note, Option, counted
@@ -33,12 +36,10 @@ DENSITY_POWER = 8
 # Spacings count up to this factor either side of the median, which keeps the range of the
 # weights within what the eigensolver resolves.
 SPACING_RANGE = 3.0
-# Outliers are fewer than a neighbourhood and under this share of the mean cluster's,
-_OUTLIER_SHARE = 0.05
-# or under this share whatever their number.
-_NEGLIGIBLE_SHARE = 0.001
-# How often the search for more clusters is repeated when it finds further outliers.
-_ROUNDS = 3
+# A search for k widens by itself up to this many eigenvalues; `max_k` takes it further.
+MOST_VALUES = 320
+# LAPACK leaves residuals below this in a normalised Laplacian.
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,21 +47,24 @@ class _LargeComponent(Component):
     contraction: Contraction | None = None
 
 
-class CloudAuto(Auto):
+class CloudAuto(Method):
     """Cuts where the points are sparse, and keeps a few outliers from using up a cluster."""
 
     graph: SimilarityGraph
     refines = False
-    values_name = "Fifth root of the eigenvalue of L_sym, weighted by density"
     description = (
         "On the default similarity graph, each weight was divided by the larger spacing of its "
         f"two ends to the power {DENSITY_POWER}, where a point's spacing is its mean distance to "
-        f"its neighbours, limited to {SPACING_RANGE:g} times either side of the median. The "
+        f"its nearest neighbours, limited to {SPACING_RANGE:g} times either side of the median. The "
         "coordinates were the first k eigenvectors of the symmetric normalised Laplacian, with "
         f"each row scaled to length 1; above {LARGE_CLOUD:,} points they were approximated on a "
         "contracted graph where that resolved them."
     )
-    rule_description = "k was placed at the widest gap between the fifth roots of the eigenvalues."
+    rule_description = (
+        "k was placed at the best gap between the eigenvalues, taken as (λ^(1/8) + 4 λ^(1/2)) / 5. Each "
+        "of the widest gaps counted by how well its clusters kept their weight inside, and less if "
+        "one of them was small."
+    )
 
     @property
     def keeps_small(self) -> bool:
@@ -92,18 +96,40 @@ class CloudAuto(Auto):
 
     def rows(self, component: Component, k: int) -> tuple[Floats, Floats]:
         pairs = self.pairs(component, k)
-        return pairs.values, unit_rows(pairs.vectors)
+        rows = unit_rows(pairs.vectors)
+        if (copy_of := self.graph.copy_of) is not None:
+            # A copy weighs too little for the solver to get its entries right.
+            copies = Copies.of(copy_of[component.rows])
+            rows = rows[copies.first[copies.inverse]] if k <= copies.count else rows
+        return pairs.values, rows
 
-    def ranked(self, count: int) -> Floats:
-        return super().ranked(count) ** (1 / ROOT)
-
-    def order_gaps(self, values: Floats) -> GapOrder:
-        n = sum(len(one.rows) for one in self.components())
-        return rank_roots(values, self.count, max(n, self.count), self._may_be_convex)
-
-    def accuracy(self, largest: float) -> float:
-        large = any(isinstance(one, _LargeComponent) for one in self.components())
-        return self.tol * largest if large else super().accuracy(largest)
+    def rank(self, k: int | None) -> Ranking:
+        """Doubles the number of eigenvalues until the order of their gaps is settled."""
+        max_k, count = self.settings.max_k, FIRST_VALUES
+        most = MOST_VALUES if max_k is None else max(max_k + 1 - self.count, 0)
+        trial = cache(self._trial)
+        while True:
+            values = self._spectrum(count)[: self.count + most]
+            gaps = rank_gaps(values, self.count, len(self._originals), trial, self._coordinates)
+            if not gaps.widen or count >= most:
+                break
+            count = min(2 * count, most)
+        notes = []
+        if gaps.widen and max_k is None and not gaps.clear:
+            text = f"The structure goes on past the {count} eigenvalues that were ranked"
+            notes.append(Note(text, (Option("max_k"), " looks for a gap further on")))
+        if np.count_nonzero(self.graph.components.sizes[: self.count] > 1) > SPLIT_COMPONENTS:
+            notes.append(Note(f"Looked for gaps in the {SPLIT_COMPONENTS} largest components only"))
+        values = stretched(self._spectrum(max(count, (k or 0) + 1 - self.count)))
+        exact = all(
+            not isinstance(one, _LargeComponent)
+            and one.solver.repeatable(1, self.tol).residuals.max() < _ROUNDING
+            for one in self.components()
+        )
+        # A root has at most half the relative error of its eigenvalue.
+        accuracy = 0.0 if exact else self.tol / 2 * float(values[-1])
+        name = "Eigenvalue of L_sym, with the small ones stretched"
+        return Ranking(gaps, values, name, accuracy, notes=tuple(notes))
 
     def notes(self, k: int | None = None) -> tuple[Note, ...]:
         notes = super().notes(k)
@@ -122,14 +148,52 @@ class CloudAuto(Auto):
         if not self.settings.makes_any_k:
             return plain
         wider, labels = k, plain.labels[self.kept]
-        for _ in range(_ROUNDS):
-            needed = k + int(_outliers(labels, k).sum())
-            if needed <= wider or needed >= len(labels):
-                break
+        # The further clusters may go to further outliers.
+        most = min(len(self._originals), k + FIRST_VALUES)
+        while wider < (needed := k + int(self._outliers(labels, k).sum())) < most:
             wider, labels = needed, super()._split(needed).labels[self.kept]
-        if wider > k and np.count_nonzero(~_outliers(labels, k)) >= k and self._gap_follows(wider):
+        if (
+            wider > k
+            and np.count_nonzero(~self._outliers(labels, k)) >= k
+            and self._gap_follows(wider)
+        ):
             return self._joined(points, labels, k)
         return plain
+
+    def _spectrum(self, count: int) -> Floats:
+        """A 0 for each component, and `count` more eigenvalues."""
+        return np.append(np.zeros(self.count), self.smallest_values(count)[0])
+
+    def _trial(self, k: int) -> Trial:
+        labels = self._by_kmeans.split(k).labels
+        leaks, labels = cluster_cuts(self.graph, labels).ncuts, labels[self._originals]
+        return Trial(labels, np.bincount(labels, minlength=len(leaks)), leaks)
+
+    @cached_property
+    def _by_kmeans(self) -> CloudAuto:
+        """The choice of k does not depend on the final step, which may not make every k."""
+        if self.settings.assign == "kmeans":
+            return self
+        twin = copy(self)
+        twin.settings, twin._splits = replace(self.settings, assign="kmeans"), {}
+        return twin
+
+    @cached_property
+    def _originals(self) -> Ints:
+        """The rows of the points that are clustered, where copies count once."""
+        rows = np.flatnonzero(self.kept)
+        copy_of = self.graph.twins if self.graph.copy_of is None else self.graph.copy_of
+        return rows if copy_of is None else rows[Copies.of(copy_of[rows]).first]
+
+    @property
+    def _coordinates(self) -> Floats | None:
+        points = self.graph.coordinates
+        return None if points is None else points[self._originals]
+
+    def _outliers(self, labels: Ints, k: int) -> Bools:
+        """Which clusters of the clustered points are too small to count as groups."""
+        distinct = labels[(np.cumsum(self.kept) - 1)[self._originals]]
+        return outliers(np.bincount(distinct, minlength=labels.max() + 1), k)
 
     def _sharing(self, k: int) -> str:
         return super()._sharing(k) if self.graph.points is None else "the nearest were joined"
@@ -139,13 +203,6 @@ class CloudAuto(Auto):
         labels = labels.copy()
         labels[rows] = labels[twins]
         return number_by_size(self.graph.united(labels))
-
-    @cached_property
-    def _may_be_convex(self) -> bool:
-        components = self.components()
-        if not self.count == len(components) == 1:
-            return False
-        return may_be_convex(components[0].graph, self.pairs(components[0], 2))
 
     @cached_property
     def _parted_copies(self) -> tuple[Ints, Ints]:
@@ -160,11 +217,11 @@ class CloudAuto(Auto):
 
     def _gap_follows(self, k: int) -> bool:
         lower, upper = np.append(0, self.smallest_values(k + 1 - self.count)[0])[-2:]
-        return is_gap(lower, upper, int(self.kept.sum()))
+        return is_gap(lower, upper, len(self._originals))
 
-    def _joined(self, points: Floats, labels: Ints, k: int) -> Split:
+    def _joined(self, points: Rows, labels: Ints, k: int) -> Split:
         """Reduce more than k groups to k: outliers go first, then the nearest groups are joined."""
-        points, absorbed = points[self.kept], _outliers(labels, k)
+        points, absorbed = points[self.kept], self._outliers(labels, k)
         # The groups are numbered by falling size.
         absorbed[:k] = False
         if absorbed.any():
@@ -181,12 +238,10 @@ def _weighted_by_density(graph: SimilarityGraph, spacing: Floats) -> SimilarityG
     weights = density.take(matrix.indices)
     np.minimum(weights, density.repeat(np.diff(matrix.indptr)), out=weights)
     weights *= matrix.data
+    if (copy_of := graph.copy_of) is not None:
+        # The spacing has counted the copies already. They follow their original, and add no volume.
+        weights[copy_of.take(matrix.indices) == copy_of.repeat(np.diff(matrix.indptr))] *= (
+            WEAKEST_EDGE
+        )
     parts = weights, matrix.indices, matrix.indptr
     return replace(graph, adjacency=sparse.csr_array(parts, matrix.shape))
-
-
-def _outliers(labels: Ints, k: int) -> Bools:
-    """Which clusters are too small to count as groups."""
-    mean = len(labels) / k
-    least = max(min(NEIGHBORS, _OUTLIER_SHARE * mean), _NEGLIGIBLE_SHARE * mean)
-    return np.bincount(labels) < least

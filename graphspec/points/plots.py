@@ -1,17 +1,26 @@
-"""A cloud by cluster, and DBSCAN's k-distance curve, whose knee suggests the radius."""
+"""A cloud by cluster, its eigenvectors, and DBSCAN's k-distance curve, whose knee suggests the radius."""
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
+from graphspec.graph.graph import Graph
+from graphspec.io.objects.convert import GraphLike, as_graph
 from graphspec.points.dbscan.density import DensityClustering
-from graphspec.points.tables.table import PointTable
+from graphspec.points.rows import dense
+from graphspec.points.tables.table import PointsLike, PointTable, as_points
 from graphspec.report.plots import style
 from graphspec.report.plots.drawing import SQUARE
 from graphspec.report.plots.scatter import in_clusters, place_coordinates, scatter_clusters
 from graphspec.runtime.arrays import Ints
-from graphspec.runtime.messages import counted
+from graphspec.runtime.errors import InputError, check_count
+from graphspec.runtime.messages import Option, counted
+from graphspec.spectral.operator import Laplacian
+from graphspec.spectral.spectrum import spectrum
 
 VERTICES = 2_000  # the curve only rises, so this many trace it to the width of its line
+MOST_BARS = 120
+BAND = 0.42  # half the height of an eigenvector's strip
 OUTLIER_FACTOR = 10  # distances this far above the radius would flatten the knee
 
 
@@ -40,8 +49,10 @@ def plot_k_distance(result: DensityClustering, *, ax: Axes | None = None) -> Axe
 
 def plot_points(table: PointTable, labels: Ints, *, ax: Axes | None = None) -> Axes:
     """Draw a point cloud by cluster, with the points of no cluster as noise."""
+    if len(table.columns) == 1:
+        return plot_histogram(table, labels, ax=ax)
     ax = style.axes(ax, SQUARE)
-    points = table.features
+    points = dense(table.features)
     if points.shape[1] <= 2:
         # No projection mixes these columns, so they can be shown in their own units.
         points = points * table.scale + table.center
@@ -51,3 +62,105 @@ def plot_points(table: PointTable, labels: Ints, *, ax: Axes | None = None) -> A
     scatter_clusters(ax, xy, labels, unassigned="noise")
     style.heading(ax, counted(len(points), "point") + in_clusters(labels))
     return ax
+
+
+def plot_histogram(
+    points: PointsLike, labels: ArrayLike | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """Draw one column of measurements as a histogram, stacked by cluster if there are labels.
+
+    Returns:
+        The Axes.
+
+    Raises:
+        InputError: There are several columns, or the labels are not one whole number a point.
+
+    >>> gs.plot_histogram([0, 1, 2, 20, 21], [0, 0, 0, 1, 1]).get_title("left")
+    '5 points in 2 clusters'
+    """
+    table = as_points(points, standardize=False)
+    if len(table.columns) != 1:
+        text = f"a histogram shows one column, not {len(table.columns):,}"
+        raise InputError("points", text, "pass that column alone")
+    values = (dense(table.features) * table.scale + table.center)[:, 0]
+    clusters = np.zeros(len(values), dtype=int) if labels is None else np.asarray(labels)
+    if clusters.shape != values.shape or clusters.dtype.kind not in "iu":
+        raise InputError(Option("labels"), "they do not fit", "give one cluster number a point")
+    ax, present = style.axes(ax), np.unique(clusters).tolist()
+    ax.hist(
+        [values[clusters == one] for one in present],
+        bins=min(int(3 * np.sqrt(len(values))), MOST_BARS),
+        stacked=True,
+        color=[style.cluster_color(one) for one in present],
+        label=[f"Cluster {one}" if one >= 0 else "noise" for one in present],
+    )
+    ax.set_xlabel(style.short_name(table.columns[0]) if table.named else "Value", **style.literal())
+    ax.set_ylabel("Points")
+    ax.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    if labels is not None and len(present) <= len(style.COLORS):
+        _key_beside(ax)
+    style.heading(
+        ax, counted(len(values), "point") + in_clusters(None if labels is None else clusters)
+    )
+    return ax
+
+
+def plot_eigenvectors(
+    graph: GraphLike,
+    coordinate: int | ArrayLike = 0,
+    *,
+    count: int = 4,
+    laplacian: Laplacian = "random-walk",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the first eigenvectors against a coordinate, one above the other.
+
+    Args:
+        graph: Anything that `as_graph` takes.
+        coordinate: A column of the graph's points, or any number for each node.
+        count: How many eigenvectors to draw at most.
+        laplacian: As in `spectrum`. With the default, a component's first vector is constant.
+
+    Returns:
+        The Axes.
+
+    Raises:
+        InputError: The graph has no such column, or the numbers are not one for each node.
+
+    >>> line = gs.similarity_graph([0, 1, 2, 20, 21], n_neighbors=2)
+    >>> gs.plot_eigenvectors(line).get_xlabel()
+    'Coordinate 1'
+    """
+    graph = as_graph(graph)
+    x, name = _coordinate(graph, coordinate)
+    found = spectrum(graph, min(check_count("count", count), graph.n_nodes), laplacian=laplacian)
+    vectors = found.vectors
+    ax, places = style.axes(ax, SQUARE), -np.arange(vectors.shape[1])
+    look = {"ms": style.marker_size(len(x), across=60, largest=5), "mew": 0, "color": style.BLUE}
+    for place, vector in zip(places, vectors.T, strict=True):
+        ax.axhline(place, color=style.PALE, lw=0.8, zorder=0)
+        heights = place + BAND * vector / np.abs(vector).max()
+        ax.plot(x, heights, "o", rasterized=vectors.size > style.RASTER_ABOVE, **look)
+    ax.set_yticks(places, [f"{i}: λ = {value:.2g}" for i, value in enumerate(found.values, 1)])
+    ax.set(xlabel=name, ylim=(places[-1] - 0.5, 0.5))
+    style.heading(ax, "Eigenvectors, each about its own line of 0")
+    return ax
+
+
+def _coordinate(graph: Graph, coordinate: int | ArrayLike) -> tuple[np.ndarray, str]:
+    given, own = np.asarray(coordinate), graph.coordinates
+    if given.shape == (graph.n_nodes,) and given.dtype.kind in "biuf":
+        return given, "Coordinate"
+    if (
+        own is not None
+        and given.dtype.kind in "iu"
+        and not given.ndim
+        and 0 <= given < own.shape[1]
+    ):
+        return own[:, given], f"Coordinate {given + 1}"
+    remedy = "give one number for each node, or a column of the points, counted from 0"
+    raise InputError(Option("coordinate"), "the graph has no such coordinate", remedy)
+
+
+def _key_beside(ax: Axes) -> None:
+    ax.legend(fontsize=style.SMALL_TEXT, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))

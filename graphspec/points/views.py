@@ -44,8 +44,10 @@ class PointClusteringView(View[PointClustering]):
     def plots(self) -> dict[str, Drawing]:
         from graphspec.points.plots import plot_points
 
-        cloud = square(plot_points, self.result.table, self.result.labels)
-        return ClusteringView(self.result.clustering).plots() | {"network": cloud}
+        found, own = self.result, ClusteringView(self.result.clustering).plots()
+        if not isinstance(found.table.features, np.ndarray):
+            return own
+        return own | {"network": square(plot_points, found.table, found.labels)}
 
 
 class DensityView(View[DensityClustering]):

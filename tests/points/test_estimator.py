@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import graphspec as gs
-from graphspec.points.estimator import Affinity
+from graphspec.points.estimators.clustering import Affinity
 
 BLOBS, TRUTH = make_blobs(120, centers=[[9, 2], [2, 9], [9, 9]], cluster_std=0.7, random_state=0)
 

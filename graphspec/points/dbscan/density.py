@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -23,6 +23,7 @@ from graphspec.points.distances import (
 from graphspec.points.linkage import absorb_groups
 from graphspec.points.models.model import Model, model_of
 from graphspec.points.neighbors.search import nearest_neighbors
+from graphspec.points.rows import dense
 from graphspec.points.similarity.build import similarity_graph
 from graphspec.points.tables.table import ColumnNames, PointsLike, PointTable, as_points
 from graphspec.runtime.arrays import Bools, Floats, Ints
@@ -98,7 +99,7 @@ class DensityClustering(Displayable):
     @property
     def points(self) -> Floats:
         """The coordinates that were clustered, after any standardising."""
-        return self.table.features
+        return dense(self.table.features)
 
     @cached_property
     def k_distances(self) -> Floats:
@@ -182,9 +183,11 @@ def dbscan(
         columns=columns,
         id_column=id_column,
         standardize=standardize,
+        plain=True,
         if_scales_differ=None if eps is None else own_units,
     )
-    features, notes, min_points = table.features, table.notes, int(min_points)
+    features, notes, min_points = dense(table.features), table.notes, int(min_points)
+    table = replace(table, features=features)
     with using_threads(threads), stage("Clustering by density"):
         if eps is None:
             eps = _required_suggestion(features, min_points, distance)

@@ -1,8 +1,9 @@
 """A clustering of points, kept so that new points can be assigned to its clusters.
 
-Its file is a NumPy archive of four arrays and a JSON header, read without pickle. Users keep these
+Its file is a NumPy archive of a few arrays and a JSON header, read without pickle. Users keep these
 files, so every release reads every earlier version. A change of layout or meaning raises
-``FORMAT_VERSION`` and adds a stored file of the new version to the tests.
+``FORMAT_VERSION`` and adds a stored file of the new version to the tests. Version 2 added sparse
+points; a model of dense points is still written as version 1, which earlier releases read.
 """
 
 import io
@@ -10,12 +11,13 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from graphspec.graph.partition import UNASSIGNED
 from graphspec.io.input import FilePath, check_archive, load
@@ -29,10 +31,12 @@ from graphspec.points.distances import (
     coordinate_metric,
 )
 from graphspec.points.models.voting import vote, vote_within
+from graphspec.points.rows import Rows, dense, stored
 from graphspec.points.tables.table import (
     ColumnNames,
     PointsLike,
     PointTable,
+    Positions,
     as_points,
     match_points,
 )
@@ -47,12 +51,13 @@ if TYPE_CHECKING:
     from graphspec.clustering.cluster import Clustering
 
 FORMAT = "graphspec-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Far more than points that fit in memory can form; a larger number is damage.
 MAX_CLUSTERS = 10**8
 _LABELS = Option("labels")
-_ARRAYS = ("points", "labels", "center", "scale")
-_SETTINGS = ("columns", "named", "metric", "p", "eps")
+_ARRAYS = ("labels", "center", "scale")
+_SPARSE_PARTS = ("data", "indices", "indptr")
+_SETTINGS = ("named", "metric", "p", "eps")
 # What NumPy, zipfile and json raise on a file that is foreign, cut short or altered.
 _DAMAGE = (ValueError, TypeError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
@@ -99,9 +104,9 @@ class Model:
         eps: For DBSCAN, the radius, and the points are the cores. Otherwise None.
     """
 
-    points: Floats
+    points: Rows
     labels: Ints
-    columns: tuple[str, ...]
+    columns: Sequence[str]
     named: bool
     center: Floats
     scale: Floats
@@ -110,7 +115,7 @@ class Model:
     eps: float | None
 
     def __repr__(self) -> str:
-        parts = {"cluster": self.k, "point": len(self.points), "column": len(self.columns)}
+        parts = {"cluster": self.k, "point": len(self.labels), "column": len(self.columns)}
         return f"<Model: {', '.join(counted(count, noun) for noun, count in parts.items())}>"
 
     @property
@@ -130,11 +135,12 @@ class Model:
         table = match_points(
             points, columns=self.columns, named=self.named, center=self.center, scale=self.scale
         )
-        known, metric = (self.points, self.labels, table.features), Metric(self.metric, self.p)
+        new, metric = table.features, Metric(self.metric, self.p)
         with using_threads(threads), stage("Assigning the new points"):
-            votes = (
-                vote(*known, metric) if self.eps is None else vote_within(*known, self.eps, metric)
-            )
+            if self.eps is None:
+                votes = vote(self.points, self.labels, new, metric)
+            else:
+                votes = vote_within(dense(self.points), self.labels, dense(new), self.eps, metric)
         notes = table.notes
         if table.named != self.named:
             order = ", ".join(self.columns if self.named else table.columns)
@@ -158,11 +164,18 @@ class Model:
 
     def save(self, path: FilePath) -> None:
         """Write the model as a NumPy ``.npz`` archive. It holds the training points."""
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        if isinstance(self.points, np.ndarray):
+            version, arrays["points"] = 1, self.points
+        else:
+            version = 2
+            arrays |= {f"points_{part}": getattr(self.points, part) for part in _SPARSE_PARTS}
         settings = {name: getattr(self, name) for name in _SETTINGS}
-        header = json.dumps({"format": FORMAT, "version": FORMAT_VERSION, **settings})
+        settings["columns"] = None if isinstance(self.columns, Positions) else self.columns
+        header = json.dumps({"format": FORMAT, "version": version, **settings})
         # A zip writer seeks, which a pipe or a compressor cannot.
         archive = io.BytesIO()
-        np.savez(archive, header=header, **{name: getattr(self, name) for name in _ARRAYS})
+        np.savez(archive, header=header, **arrays)
         with atomic_output(path) as file:
             file.write(archive.getbuffer())
 
@@ -236,20 +249,24 @@ def model_of(
 
 
 def _checked_labels(given: object, table: PointTable) -> Ints:
-    clustered = getattr(getattr(given, "graph", None), "coordinates", None)
-    if clustered is not None and not np.array_equal(clustered, table.features):
+    clustered = getattr(getattr(given, "graph", None), "points", None)
+    if clustered is not None and not _same(clustered, table.features):
         raise InputError(
             _LABELS,
             "this result is of other points, or of other columns or scaling",
             "pass the same table and options as to similarity_graph",
         )
     labels = np.asarray(getattr(given, "labels", given))
-    n = len(table.features)
+    n = len(table.names)
     if labels.shape != (n,):
         raise InputError(_LABELS, f"{labels.size:,} labels for {n:,} points", "give one a point")
     if labels.dtype.kind not in "iu" or labels.min() < UNASSIGNED or labels.max() >= n:
         raise InputError(_LABELS, "they are not cluster numbers", "number them from 0, -1 for none")
     return labels
+
+
+def _same(left: Rows, right: Rows) -> bool:
+    return left.shape == right.shape and not (left != right).sum()
 
 
 def load_model(path: FilePath) -> Model:
@@ -292,13 +309,18 @@ def _unpack(archive: Mapping[str, Any], name: str) -> Model:
             "upgrade graphspec",
         )
     parts = {key: archive[key] for key in _ARRAYS} | {key: header[key] for key in _SETTINGS}
-    parts["columns"] = tuple(parts["columns"])
-    return Model(**parts)
+    if header["version"] == 1:
+        return Model(archive["points"], columns=tuple(header["columns"]), **parts)
+    shape = len(parts["labels"]), len(parts["scale"])
+    points = sparse.csr_array(tuple(archive[f"points_{part}"] for part in _SPARSE_PARTS), shape)
+    points.check_format(full_check=True)  # SciPy trusts the indices unless asked
+    columns = Positions(shape[1]) if header["columns"] is None else tuple(header["columns"])
+    return Model(points, columns=columns, **parts)
 
 
 def _is_sound(model: Model) -> bool:
     n, width = model.points.shape
-    numbers = (model.points, model.center, model.scale)
+    numbers = (stored(model.points), model.center, model.scale)
     return (
         all(array.dtype.kind == "f" and np.isfinite(array).all() for array in numbers)
         and model.center.shape == model.scale.shape == (len(model.columns),) == (width,)

@@ -8,6 +8,7 @@ import numpy as np
 
 from graphspec.points.distances import Metric, Radius
 from graphspec.points.neighbors.search import nearest_neighbors
+from graphspec.points.rows import Rows
 from graphspec.runtime.arrays import Bools, Floats, Ints
 
 VOTERS = 10
@@ -29,18 +30,18 @@ class Votes:
     far: Bools
 
 
-def vote(points: Floats, labels: Ints, queries: Floats, metric: Metric) -> Votes:
+def vote(points: Rows, labels: Ints, queries: Rows, metric: Metric) -> Votes:
     """Let the nearest of some distinct points vote, with weights 1 / distance².
 
     A query that equals one of them therefore gets that one's label.
     """
-    found = nearest_neighbors(points, min(VOTERS, len(points)), metric, queries=queries)
+    found = nearest_neighbors(points, min(VOTERS, len(labels)), metric, queries=queries)
     closest, ballots = found.distances[:, :1], labels[found.indices]
     weights = np.ones(ballots.shape)
     np.divide(closest, found.distances, out=weights, where=found.distances > closest)
     weights **= 2
     support = np.column_stack([(weights * (ballots == one[:, None])).sum(1) for one in ballots.T])
-    winners = ballots[np.arange(len(queries)), support.argmax(axis=1)]
+    winners = ballots[np.arange(len(ballots)), support.argmax(axis=1)]
 
     spacings = partial(_spacings, points, labels, metric=metric)
     far = closest[:, 0] > FAR_SPACINGS * _usual_spacings(labels, spacings)[winners]
@@ -71,12 +72,12 @@ def _usual_spacings(labels: Ints, spacings: Callable[[Ints], Floats]) -> Floats:
     return usual
 
 
-def _spacings(points: Floats, labels: Ints, rows: Ints, metric: Metric) -> Floats:
+def _spacings(points: Rows, labels: Ints, rows: Ints, metric: Metric) -> Floats:
     """For each of `rows`, how far its nearest neighbours reach within its own cluster."""
     needed = np.flatnonzero(np.bincount(rows.ravel()))
-    count = min(SPACING_NEIGHBOR + 1, len(points))
+    count = min(SPACING_NEIGHBOR + 1, len(labels))
     found = nearest_neighbors(points, count, metric, queries=points[needed])
-    spacings = np.empty(len(points))
+    spacings = np.empty(len(labels))
     spacings[needed] = (found.distances * (labels[found.indices] == labels[needed, None])).max(1)
     return spacings[rows]
 

@@ -8,9 +8,11 @@ from importlib.util import find_spec
 from typing import Literal, TypeAlias
 
 import numpy as np
+from scipy import sparse
 
 from graphspec.points.copies import find_copies
 from graphspec.points.distances import EUCLIDEAN, Metric
+from graphspec.points.rows import Rows, dense
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
@@ -47,11 +49,11 @@ class Neighbors:
 
 
 def nearest_neighbors(
-    points: Floats,
+    points: Rows,
     k: int,
     metric: Metric = EUCLIDEAN,
     *,
-    queries: Floats | None = None,
+    queries: Rows | None = None,
     search: Search = "exact",
     seed: int = 0,
 ) -> Neighbors:
@@ -61,18 +63,25 @@ def nearest_neighbors(
     are broken arbitrarily, but the same way on every run.
     """
     wanted, option = k + (queries is None), Option("n_neighbors")
-    if wanted > len(points):
-        remedy = f"choose at most {len(points) - 1}"
-        raise InputError(option, f"{k} is too many for {len(points)} points", remedy)
-    n_queries = len(points if queries is None else queries)
+    if wanted > (n := points.shape[0]):
+        raise InputError(option, f"{k} is too many for {n} points", f"choose at most {n - 1}")
+    n_queries = n if queries is None else queries.shape[0]
     require_memory(32 * wanted * n_queries, "the neighbour lists", ("lower ", option))
     metric = metric.suited_to(points)
     points = metric.prepare(points)
     targets = points if queries is None else metric.prepare(queries)
     if metric.precomputed:
-        found = _smallest_entries(targets, wanted)
+        found = _smallest_entries(dense(targets), wanted)
+    elif isinstance(points, np.ndarray):
+        found = _search(points, dense(targets), wanted, metric.power, search, seed)
+    elif search == "approximate":
+        remedy = ("pass ", Option("search", "exact"))
+        raise InputError(Option("search"), "sparse points have an exact search only", remedy)
     else:
-        found = _search(points, targets, wanted, metric.power, search, seed)
+        from graphspec.points.neighbors.postings import sparse_search
+
+        distances, indices = sparse_search(points, sparse.csr_array(targets), wanted, metric.power)
+        found = Neighbors(indices, distances)
     if queries is None:
         found = _without_self(found)
     return replace(found, distances=metric.to_distance(found.distances))

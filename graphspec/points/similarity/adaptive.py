@@ -8,12 +8,11 @@ from scipy import sparse
 from graphspec.points.copies import Copies
 from graphspec.points.neighbors.search import Neighbors
 from graphspec.points.similarity.edges import locally_scaled, neighbor_adjacency, pair_adjacency
-from graphspec.points.similarity.space import SCALE_NEIGHBOR, Space, positive
-from graphspec.runtime.arrays import Floats
+from graphspec.points.similarity.space import NEIGHBORS, SCALE_NEIGHBOR, Space, positive
+from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.kernels import kernel
 from graphspec.runtime.threads import parallel_map, row_chunks
 
-# Fewer make the density too noisy to follow; more cost time and gain nothing.
-NEIGHBORS = 15
 # Softer weights join the turns of a spiral; sharper ones break sparse groups apart.
 SHARPNESS = 2.5
 # The weight at which an edge stops falling. A far group then still counts as connected: a weight
@@ -21,8 +20,8 @@ SHARPNESS = 2.5
 WEAKEST_EDGE = 1e-8
 # On a line no path leads around a chance gap, so neighbourhoods are up to this many times larger.
 _LINE_WIDENING = 4
-# Rows whose weights are computed at a time, within the cache.
-_CHUNK = 4096
+# Rows whose weights a thread computes at a time.
+_CHUNK = 2**14
 
 
 def adaptive_graph(space: Space, n_neighbors: int | None) -> tuple[sparse.csr_array, Floats, str]:
@@ -39,9 +38,8 @@ def adaptive_graph(space: Space, n_neighbors: int | None) -> tuple[sparse.csr_ar
     if k == 0:
         return _copy_edges(copies), np.ones(len(space)), "graph of one point and its copies"
     found = distinct.neighbors(k)
-    weights = _weights(found, nearest)
-    adjacency = neighbor_adjacency(found.indices, weights)
-    spacing = positive(found.distances.mean(axis=1))
+    spacing = positive(found.distances[:, :nearest].mean(axis=1))
+    adjacency = neighbor_adjacency(found.indices, _weights(found, spacing))
     if copies.any:
         edges = sparse.triu(adjacency, format="coo")
         ends = copies.first[edges.row], copies.first[edges.col]
@@ -49,23 +47,48 @@ def adaptive_graph(space: Space, n_neighbors: int | None) -> tuple[sparse.csr_ar
         crowding = _crowding(copies, found) ** (1 / space.points.shape[1])
         spacing = (spacing / crowding)[copies.inverse]
     what = (
-        f"{k}-nearest-neighbour graph with weights exp(-{SHARPNESS:g} d² / σ_i σ_j), where σ_i is "
-        f"the mean distance to the nearest {nearest}"
+        f"{k}-nearest-neighbour graph with weights s² exp(-{SHARPNESS:g} d² / σ_i σ_j), where s is "
+        f"the share of neighbours in common and σ_i the mean distance to the nearest {nearest}"
     )
     return adjacency, spacing, what
 
 
-def _weights(found: Neighbors, nearest: int) -> Floats:
-    scales = positive(found.distances[:, :nearest].mean(axis=1))
-    widths = scales / SHARPNESS**0.5
-    weights = np.empty(found.indices.shape)
+def _weights(found: Neighbors, spacing: Floats) -> Floats:
+    widths, indices = spacing / SHARPNESS**0.5, np.ascontiguousarray(found.indices, np.int32)
+    weights = np.empty(indices.shape)
 
     def weigh(rows: slice) -> None:
-        ends = widths[rows, None], widths[found.indices[rows]]
-        np.maximum(locally_scaled(found.distances[rows], *ends), WEAKEST_EDGE, out=weights[rows])
+        own = weights[rows]
+        _share_in_common(indices, rows.start, np.zeros(len(indices), dtype=np.uint8), own)
+        own *= own * locally_scaled(
+            found.distances[rows], widths[rows, None], widths[indices[rows]]
+        )
+        np.maximum(own, WEAKEST_EDGE, out=own)
 
     parallel_map(weigh, row_chunks(len(weights), _CHUNK))
     return weights
+
+
+@kernel
+def _share_in_common(indices: Ints, start: int, marks: Ints, shares: Floats) -> None:
+    """How much of a point's neighbourhood, itself included, each of its neighbours has too.
+
+    The ends of an edge that jumps from one ring or arm to the next have little in common.
+    """
+    count, k = shares.shape
+    for row in range(count):
+        point = start + row
+        marks[point] = 1
+        for place in range(k):
+            marks[indices[point, place]] = 1
+        for place in range(k):
+            other, common = indices[point, place], 1.0
+            for theirs in range(k):
+                common += marks[indices[other, theirs]]
+            shares[row, place] = common / (k + 1)
+        marks[point] = 0
+        for place in range(k):
+            marks[indices[point, place]] = 0
 
 
 def _copy_edges(copies: Copies) -> sparse.csr_array:

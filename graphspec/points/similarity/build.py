@@ -1,10 +1,12 @@
 """From a table of points to a similarity graph."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
+from dataclasses import replace
 from typing import get_args
 
 from scipy import sparse
 
+from graphspec.io.objects.anndata import checked_names
 from graphspec.points.distances import Metric, MetricName, coordinate_metric
 from graphspec.points.graph import SimilarityGraph
 from graphspec.points.neighbors.search import Search
@@ -47,6 +49,7 @@ def similarity_graph(
     search: Search = "auto",
     columns: ColumnNames | None = None,
     id_column: Hashable | None = None,
+    names: Collection[Hashable] | None = None,
     standardize: bool | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -54,10 +57,10 @@ def similarity_graph(
     """The graph that joins similar points. Its notes say how it was made.
 
     Args:
-        points: An array or DataFrame with one row for each point.
+        points: An array, a sparse matrix, a DataFrame or an AnnData with one row for each point.
         kind: ``auto`` needs no parameter and does not depend on the units. The others are
             ``knn``, ``mutual-knn``, ``epsilon``, ``gaussian``, ``local-gaussian``, ``cosine``,
-            ``kernel``, and ``precomputed`` for a matrix of similarities.
+            ``kernel``, and ``precomputed`` for a dense or sparse matrix of similarities.
         n_neighbors: The neighbours of each point; for ``local-gaussian``, the one that sets σ_i.
         weights: On neighbour and ε-graphs, ``binary`` (the default), ``gaussian`` or ``local``.
         epsilon: Join the points at most this far apart.
@@ -70,8 +73,9 @@ def similarity_graph(
         search: ``exact`` or ``approximate`` neighbours; ``auto`` is exact unless that is too slow.
         columns: The features; by default all numeric columns but ids and class labels.
         id_column: The column that names the points.
+        names: A name for each point, for an array or a sparse matrix.
         standardize: Whether to give each column mean 0 and standard deviation 1. By default
-            that is done where the columns' scales plainly differ.
+            columns are scaled where their units plainly differ, and codes count next to nothing.
 
     Returns:
         A Graph with a node for each point. Its `points` are the features after scaling.
@@ -101,6 +105,8 @@ def similarity_graph(
         )
     else:
         table = as_square_table(points, id_column, distances=distance.precomputed)
+    if names is not None:
+        table = replace(table, names=checked_names(names, len(table.names)))
     if kernel is not None:
         check_kernel(kernel, table.features)
     space, spacing = Space(table.features, distance.suited_to(table.features), search, seed), None
@@ -114,6 +120,13 @@ def similarity_graph(
     by = "" if metric == "euclidean" else f", by {metric} distance"
     notes = (*table.notes, Note(f"Built the {what}{by}"), *dict.fromkeys(space.notes))
     features = None if is_matrix else table.features
+    copy_of = space.copies.inverse if spacing is not None and space.copies.any else None
     return SimilarityGraph(
-        adjacency, table.names, table.attributes, notes=notes, points=features, spacing=spacing
+        adjacency,
+        table.names,
+        table.attributes,
+        notes=notes,
+        points=features,
+        spacing=spacing,
+        copy_of=copy_of,
     )

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from graphspec.points.distances import SYMMETRY_TOLERANCE
+from graphspec.points.rows import Rows
 from graphspec.points.similarity.recipe import Kernel
 from graphspec.points.similarity.space import SAMPLE_ROWS, Space, matrix_chunks, sample_rows
 from graphspec.runtime.arrays import Floats, Ints
@@ -34,13 +35,17 @@ def locally_scaled(distances: Floats, first: Floats, second: Floats) -> Floats:
         return np.exp(-(distances / first) * (distances / second))
 
 
+def listed_neighbors(indices: Ints, weights: Floats, width: int) -> sparse.csr_array:
+    """The matrix with a row for each list of neighbours among `width` points."""
+    n, k = indices.shape
+    index = sparse.get_index_dtype(maxval=2 * n * k + width)
+    starts = k * np.arange(n + 1, dtype=index)
+    return sparse.csr_array((weights.ravel(), indices.astype(index).ravel(), starts), (n, width))
+
+
 def neighbor_adjacency(indices: Ints, weights: Floats, *, mutual: bool = False) -> sparse.csr_array:
     """Join i and j if either lists the other as a neighbour, or with ``mutual`` if both do."""
-    n, k = indices.shape
-    index = sparse.get_index_dtype(maxval=2 * n * k + n)
-    listed = sparse.csr_array(
-        (weights.ravel(), indices.astype(index).ravel(), k * np.arange(n + 1, dtype=index)), (n, n)
-    )
+    listed = listed_neighbors(indices, weights, len(indices))
     # Transposing sorts each row, faster than sorting does.
     reverse = listed.T.tocsr()
     listed = reverse.T.tocsr()
@@ -75,22 +80,27 @@ def full_adjacency(
         negative += int(np.count_nonzero(chunk < 0))
         chunk[chunk <= (threshold or 0.0)] = 0
         chunks.append(sparse.csr_array(chunk))
-    if negative:
-        pairs = counted(negative, "pair")
-        space.notes.append(Note(f"Left out {pairs} of negative similarity as no edge"))
+    note_negative(space, negative)
     upper = sparse.vstack(chunks, format="csr")
     del chunks
     return upper + upper.T
 
 
-def apply_kernel(kernel: Kernel, left: Floats, right: Floats) -> Floats:
+def note_negative(space: Space, count: int) -> None:
+    """Say how many pairs were left out, if any were."""
+    if count:
+        pairs = counted(count, "pair")
+        space.notes.append(Note(f"Left out {pairs} of negative similarity as no edge"))
+
+
+def apply_kernel(kernel: Kernel, left: Rows, right: Rows) -> Floats:
     """Call a user's kernel, and refuse what cannot be similarities."""
     result: Any = kernel(left, right)
     values = np.asarray(result.toarray() if sparse.issparse(result) else result, dtype=np.float64)
-    if values.shape != (len(left), len(right)):
+    if values.shape != (shape := (left.shape[0], right.shape[0])):
         raise InputError(
             _KERNEL,
-            f"it gave the shape {values.shape} for {len(left)} and {len(right)} points",
+            f"it gave the shape {values.shape} for {shape[0]} and {shape[1]} points",
             "let kernel(X, Y) return one row for each row of X and one column for each row of Y",
         )
     if not np.isfinite(values).all():
@@ -100,20 +110,20 @@ def apply_kernel(kernel: Kernel, left: Floats, right: Floats) -> Floats:
     return values
 
 
-def check_kernel(kernel: Kernel, points: Floats) -> None:
+def check_kernel(kernel: Kernel, points: Rows) -> None:
     """Refuse a kernel that is not symmetric on a sample of the points."""
     if not callable(kernel):
         raise InputError(_KERNEL, f"{kernel!r} is not a function", "pass one, or choose a kind")
-    sample = points[:: len(points) // SAMPLE_ROWS + 1]
+    sample = points[:: points.shape[0] // SAMPLE_ROWS + 1]
     values = apply_kernel(kernel, sample, sample)
     if np.abs(values - values.T).max() > SYMMETRY_TOLERANCE * np.abs(values).max():
         raise InputError(_KERNEL, "k(x, y) differs from k(y, x)", "pass a symmetric function")
 
 
-def kernel_weights(kernel: Kernel, points: Floats, indices: Ints) -> Floats:
+def kernel_weights(kernel: Kernel, points: Rows, indices: Ints) -> Floats:
     """The kernel's value between each point and each of its neighbours."""
     weights = np.empty(indices.shape)
-    for rows in row_chunks(len(points), KERNEL_ROWS):
+    for rows in row_chunks(len(indices), KERNEL_ROWS):
         others, places = np.unique(indices[rows], return_inverse=True)
         values = apply_kernel(kernel, points[rows], points[others])
         weights[rows] = np.take_along_axis(values, places.reshape(indices[rows].shape), axis=1)

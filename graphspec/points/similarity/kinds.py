@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from graphspec.points.distances import unit_rows
+from graphspec.points.rows import dense
 from graphspec.points.similarity.edges import (
     apply_kernel,
     full_adjacency,
@@ -18,6 +19,7 @@ from graphspec.points.similarity.edges import (
     kernel_weights,
     locally_scaled,
     neighbor_adjacency,
+    note_negative,
     pair_adjacency,
 )
 from graphspec.points.similarity.recipe import Recipe
@@ -114,7 +116,7 @@ def cosine_graph(space: Space, recipe: Recipe) -> Built:
     rounding = unit.shape[1] * np.finfo(np.float64).eps
 
     def cosines(rows: slice | Ints) -> Floats:
-        products = unit[rows] @ unit.T
+        products = dense(unit[rows] @ unit.T)
         return np.where(np.abs(products) > rounding, products, 0.0)
 
     return _full(space, recipe, "cosine similarity graph", cosines)
@@ -132,7 +134,14 @@ def kernel_graph(space: Space, recipe: Recipe) -> Built:
 
 def precomputed_graph(space: Space, recipe: Recipe) -> Built:
     """w = S_ij where that is positive."""
-    return _full(space, recipe, "graph of the given similarities", lambda rows: space.points[rows])
+    what, given = "graph of the given similarities", space.points
+    if isinstance(given, np.ndarray):
+        return _full(space, recipe, what, lambda rows: given[rows])
+    upper = sparse.triu(given, 1, format="coo")
+    note_negative(space, int(np.count_nonzero(upper.data < 0)))
+    kept = upper.data > (recipe.threshold or 0.0)
+    adjacency = pair_adjacency(upper.row[kept], upper.col[kept], upper.data[kept], len(space))
+    return adjacency, what + _above(recipe)
 
 
 def _full(

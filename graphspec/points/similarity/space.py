@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,11 +12,15 @@ import numpy as np
 from graphspec.points.copies import Copies, find_copies
 from graphspec.points.distances import Metric
 from graphspec.points.neighbors.search import TREE_DIMENSIONS, Neighbors, Search, nearest_neighbors
+from graphspec.points.rows import Rows, dense
+from graphspec.points.similarity.replicates import clumps_within, count_by_octave, replicate_radius
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.limits import require_memory
-from graphspec.runtime.messages import Note, Option
+from graphspec.runtime.messages import Note, Option, counted
 from graphspec.runtime.threads import parallel_map, row_chunks
 
+# A neighbourhood. Fewer make the density too noisy to follow; more cost time and gain nothing.
+NEIGHBORS = 15
 # Zelnik-Manor and Perona take a point's scale from its seventh neighbour.
 SCALE_NEIGHBOR = 7
 # A pair, its distance and its weight, and then both directions of it in the matrix.
@@ -35,33 +40,43 @@ class Space:
     ``notes`` collects what the searches have to say.
     """
 
-    points: Floats
+    points: Rows
     metric: Metric
     search: Search = "auto"
     seed: int = 0
     notes: list[Note] = field(default_factory=list)
 
     def __len__(self) -> int:
-        return len(self.points)
+        return self.points.shape[0]
 
     @cached_property
-    def prepared(self) -> Floats:
+    def prepared(self) -> Rows:
         """The points between which the metric measures."""
         return self.metric.prepare(self.points)
 
     @cached_property
     def copies(self) -> Copies:
-        """The groups of points that the metric cannot tell apart."""
-        return find_copies(self.prepared)
+        """The groups of points that the metric cannot, or can hardly, tell apart."""
+        exact = find_copies(self.prepared)
+        distinct = self._first_of(exact)
+        if exact.count <= NEIGHBORS:
+            return exact
+        counts = parallel_map(
+            lambda row: count_by_octave(np.delete(distinct.distances(row[None])[0], row)),
+            sample_rows(exact.count),
+        )
+        radius = replicate_radius(np.array(counts), exact.count, NEIGHBORS)
+        if radius is None:
+            return exact
+        copies = exact.then(clumps_within(distinct.neighbors(NEIGHBORS), radius))
+        text = f"Took points within {radius:.1g} of each other as copies, which leaves"
+        self.notes.append(Note(f"{text} {counted(copies.count, 'distinct point')}"))
+        return copies
 
     @property
     def distinct(self) -> Space:
         """The same space with one point of each such group."""
-        if not self.copies.any:
-            return self
-        rows = self.copies.first
-        points = self.points[np.ix_(rows, rows) if self.metric.precomputed else rows]
-        return replace(self, points=points)
+        return self._first_of(self.copies)
 
     def neighbors(self, k: int) -> Neighbors:
         """The k nearest other points of each point."""
@@ -72,12 +87,23 @@ class Space:
     def distances(self, rows: slice | Ints) -> Floats:
         """The distances from some points to all."""
         if self.metric.precomputed:
-            return self.points[rows]
-        return self.metric.between(self.prepared[rows], self.prepared)
+            return dense(self.points[rows])
+        return self._toward_all(self.prepared[rows])
+
+    @cached_property
+    def _toward_all(self) -> Callable[[Rows], Floats]:
+        return self.metric.toward(self.prepared)
+
+    def _first_of(self, copies: Copies) -> Space:
+        if not copies.any:
+            return self
+        rows = copies.first
+        points = self.points[np.ix_(rows, rows) if self.metric.precomputed else rows]
+        return replace(self, points=points)
 
 
 def local_scales(space: Space, rank: int = SCALE_NEIGHBOR) -> Floats:
-    """Each point's distance to its ``rank``-th neighbour, where identical points count once."""
+    """Each point's distance to its ``rank``-th neighbour, where copies count once."""
     distinct = space.distinct
     if len(distinct) == 1:
         return np.ones(len(space))
@@ -111,7 +137,7 @@ def pairs_within(space: Space, radius: float) -> tuple[Ints, Ints, Floats]:
 
 
 def sample_rows(n: int) -> Ints:
-    """A few evenly spaced rows, which tell how large a graph will be."""
+    """A few evenly spaced rows, which stand for all."""
     return np.linspace(0, n - 1, min(n, SAMPLE_ROWS)).astype(np.intp)
 
 
@@ -123,7 +149,7 @@ def matrix_chunks(n: int) -> list[slice]:
 def _tree_pairs(space: Space, radius: float) -> tuple[Ints, Ints, Floats]:
     from scipy.spatial import KDTree
 
-    points, metric = space.prepared, space.metric
+    points, metric = dense(space.prepared), space.metric
     reach = metric.to_measured(radius) * (1 + _ROUNDING)
     first, second = KDTree(points).query_pairs(reach, metric.power, output_type="ndarray").T
     distances = np.empty(len(first))

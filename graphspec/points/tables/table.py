@@ -12,21 +12,48 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from graphspec.graph.graph import Graph
+from graphspec.io.objects.anndata import (
+    COMPONENTS,
+    AnnDataLike,
+    annotations,
+    column_values,
+    is_anndata,
+)
 from graphspec.points.distances import EUCLIDEAN, SYMMETRY_TOLERANCE, Metric
+from graphspec.points.neighbors.search import TREE_DIMENSIONS
+from graphspec.points.rows import Rows, canonical, dense, extent, stored, with_values
 from graphspec.points.tables.columns import assign_roles, listing
-from graphspec.points.tables.scaling import decide_scaling, mean_and_deviation
+from graphspec.points.tables.scaling import choose_scaling
 from graphspec.runtime.arrays import Floats, is_instance
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.limits import require_memory
 from graphspec.runtime.messages import Note, Option, counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
-PointsLike: TypeAlias = "ArrayLike | pd.DataFrame | sparse.sparray | sparse.spmatrix | PointTable"
+PointsLike: TypeAlias = (
+    "ArrayLike | pd.DataFrame | sparse.sparray | sparse.spmatrix | AnnDataLike | PointTable"
+)
 ColumnNames: TypeAlias = Sequence[Hashable] | str
 
+# A sparse table with this share of its cells filled takes no more memory as an array.
+_FILLED = 2 / 3
+_SQUARE = "pass the square matrix of {} between all points"
 _OR_LEAVE_OUT = ("drop the row, or leave the column out with ", Option("columns"))
+
+
+@dataclass(frozen=True)
+class Positions(Sequence[str]):
+    """The names "0", "1", ... of a sparse table's columns, which may be millions."""
+
+    width: int
+
+    def __len__(self) -> int:
+        return self.width
+
+    def __getitem__(self, index: Any) -> Any:
+        found = range(self.width)[index]
+        return str(found) if isinstance(found, int) else tuple(map(str, found))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +61,13 @@ class PointTable:
     """One point a row, with ``features = (measurements - center) / scale``.
 
     ``columns`` names the features. ``named`` is false where those names are only positions,
-    as in an array.
+    as in an array. Sparse features stay sparse, and their center is 0.
     """
 
-    features: Floats = field(repr=False)
+    features: Rows = field(repr=False)
     names: np.ndarray = field(repr=False)
     attributes: dict[str, np.ndarray] = field(repr=False)
-    columns: tuple[str, ...]
+    columns: Sequence[str]
     named: bool
     center: Floats = field(repr=False)
     scale: Floats = field(repr=False)
@@ -59,20 +86,27 @@ def as_points(
     columns: ColumnNames | None = None,
     id_column: Hashable | None = None,
     standardize: bool | None = None,
+    plain: bool = False,
     if_scales_differ: Note | None = None,
 ) -> PointTable:
     """Turn an array or a DataFrame into points, with the options of `similarity_graph`.
 
+    With ``plain``, columns are either left alone or scaled just as ``standardize=True`` does.
     With ``if_scales_differ``, that note takes the place of standardising that was not asked for.
     """
     if isinstance(points, PointTable):
         return points
     table = _unscaled(points, [columns] if isinstance(columns, str) else columns, id_column)
-    wanted, note = decide_scaling(table.features, table.columns, standardize, metric)
-    if wanted and standardize is None and if_scales_differ:
-        wanted, note = False, if_scales_differ
-    center, scale = mean_and_deviation(table.features) if wanted else (table.center, table.scale)
-    return _scaled(table, center, scale, note)
+    scaling = choose_scaling(table.features, table.columns, standardize, metric, plain)
+    if standardize is None and if_scales_differ and scaling.standardized:
+        return _scaled(table, table.center, table.scale, if_scales_differ)
+    notes = [scaling.note]
+    if codes := [table.columns[column] for column in np.flatnonzero(scaling.codes)]:
+        text = (
+            f"Gave next to no weight to columns of codes, which split every group: {listing(codes)}"
+        )
+        notes.append(Note(text, ("pass ", Option("standardize", True), " to count them in full")))
+    return _scaled(table, scaling.center, scaling.scale, *notes)
 
 
 def match_points(
@@ -101,20 +135,32 @@ def as_square_table(
     matrix: PointsLike, id_column: Hashable | None, *, distances: bool
 ) -> PointTable:
     """A checked matrix of distances or similarities. A first column too many names the points."""
-    if distances and sparse.issparse(matrix):
+    if sparse.issparse(matrix):
+        if not distances:
+            return _sparse_similarities(matrix)
         text = "a sparse matrix would put the pairs that it omits at distance 0"
-        raise InputError(
-            "distances", text, "pass all distances, or pass sparse similarities to as_graph"
-        )
+        remedy = ("pass all distances, or sparse similarities with ", Option("kind", "precomputed"))
+        raise InputError("distances", text, remedy)
     columns = None
     if _is_frame(matrix):
         if id_column is None and matrix.shape[1] == len(matrix) + 1:
             id_column = matrix.columns[0]
         columns = [name for name in matrix.columns if name != id_column]
     table = as_points(matrix, columns=columns, id_column=id_column, standardize=False)
-    _check_square(table.features, "distances" if distances else "similarities")
+    _check_square(dense(table.features), "distances" if distances else "similarities")
     # The notes on features and their scaling do not apply.
     return replace(table, notes=_reading_notes(matrix) if _is_frame(matrix) else ())
+
+
+def _sparse_similarities(matrix: Any) -> PointTable:
+    """Lists of neighbours are seldom symmetric, so each pair gets the mean of its two entries."""
+    table = _unscaled(matrix, None)
+    _check_shape(table.features, "similarities")
+    given = sparse.csr_array(table.features)
+    if extent(given - given.T) <= SYMMETRY_TOLERANCE * extent(given):
+        return table
+    note = Note("The similarities are not symmetric, so each pair got the mean of its two entries")
+    return replace(table, features=given / 2 + given.T / 2, notes=(note,))
 
 
 def _is_frame(points: object) -> TypeGuard[pd.DataFrame]:
@@ -141,14 +187,21 @@ def _unscaled(
     """The checked measurements, which may still share their memory with the caller's array."""
     if is_instance(points, "pandas", "Series"):
         points = points.to_frame()
-    table = (_from_frame if _is_frame(points) else _from_array)(points, columns, id_column)
+    read = (
+        _from_frame if _is_frame(points) else _from_anndata if is_anndata(points) else _from_array
+    )
+    table = read(points, columns, id_column)
     _check_values(table, _source(points))
     return table
 
 
 def _scaled(table: PointTable, center: Floats, scale: Floats, *notes: Note) -> PointTable:
-    features = np.subtract(table.features, center, order="C")
-    features /= scale
+    features = table.features
+    if isinstance(features, np.ndarray) or center.any():
+        features = np.subtract(dense(features), center, order="C")
+        features /= scale
+    else:
+        features = with_values(features, features.data / scale[features.indices])
     return replace(table, features=features, center=center, scale=scale, notes=table.notes + notes)
 
 
@@ -160,7 +213,7 @@ def _from_frame(
         raise InputError(source, "two columns have the same name", "rename one")
     chosen, key = assign_roles(table, columns, id_column, source)
     carried = {
-        name: _attribute(table[name]) for name in table if name not in chosen and name != key
+        name: column_values(table[name]) for name in table if name not in chosen and name != key
     }
     notes = _reading_notes(frame)
     notes += (Note(f"Measured the points by {counted(len(chosen), 'column')}: {listing(chosen)}"),)
@@ -194,39 +247,52 @@ def _numbers(column: pd.Series, name: str, source: str) -> Floats:
     return column.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
-def _attribute(column: pd.Series) -> np.ndarray:
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb":
-        return column.to_numpy(copy=True)
-    return column.to_numpy(dtype=object, na_value=None, copy=True)
-
-
 def _from_array(
     points: Any, columns: Sequence[Hashable] | None, id_column: Hashable | None
 ) -> PointTable:
     if id_column is not None:
         raise InputError(Option("id_column"), "an array has no id column", "pass a DataFrame")
     values = _as_matrix(points)
-    available = tuple(map(str, range(values.shape[1])))
-    chosen = available if columns is None else tuple(map(str, columns))
-    if unknown := set(chosen) - set(available):
-        remedy = f"give positions from 0 to {len(available) - 1}"
-        raise InputError(Option("columns"), f"the array has no column {min(unknown)!r}", remedy)
+    chosen: Sequence[str] = Positions(values.shape[1])
     if columns is not None:
+        available, chosen = chosen, tuple(map(str, columns))
+        if unknown := set(chosen) - set(available):
+            remedy = f"give positions from 0 to {len(available) - 1}"
+            raise InputError(Option("columns"), f"the array has no column {min(unknown)!r}", remedy)
         values = values[:, [int(column) for column in chosen]]
+    if isinstance(values, np.ndarray):
+        chosen = tuple(chosen)
+    else:
+        values.sort_indices()
     center, scale = np.zeros(len(chosen)), np.ones(len(chosen))
-    return PointTable(values, np.arange(len(values)), {}, chosen, False, center, scale, ())
+    return PointTable(values, np.arange(values.shape[0]), {}, chosen, False, center, scale, ())
 
 
-def _as_matrix(points: Any) -> Floats:
+def _from_anndata(
+    data: Any, columns: Sequence[Hashable] | None, id_column: Hashable | None
+) -> PointTable:
+    """Its principal components if it has them, which share one unit, and else X."""
+    reduced = COMPONENTS in data.obsm
+    table = _from_array(data.obsm[COMPONENTS] if reduced else data.X, columns, id_column)
+    names, attributes, notes = annotations(data)
+    notes += (Note(f"Measured the points by {f'obsm[{COMPONENTS!r}]' if reduced else 'X'}"),)
+    if reduced and columns is None:
+        table = replace(table, columns=tuple(f"PC{int(column) + 1}" for column in table.columns))
+    return replace(table, names=names, attributes=attributes, notes=notes)
+
+
+def _as_matrix(points: Any) -> Rows:
     if isinstance(points, str | os.PathLike):
         raise InputError("points", "got a path, not a table", "load it with graphspec.read_points")
     if isinstance(points, Graph):
         raise InputError(
             "points", "got a Graph, not a table", "pass the points that it was made from"
         )
+    if sparse.issparse(points) and points.ndim == 2 and not np.iscomplexobj(points):
+        rows = canonical(points)
+        n, width = rows.shape
+        return rows if width > TREE_DIMENSIONS and rows.nnz < _FILLED * n * width else dense(rows)
     if sparse.issparse(points):
-        n_bytes = 16 * points.shape[0] * points.shape[-1]
-        require_memory(n_bytes, "the sparse table as dense points", "reduce its columns first")
         points = points.toarray()
     try:
         if np.iscomplexobj(points):
@@ -246,15 +312,16 @@ def _as_matrix(points: Any) -> Floats:
 
 
 def _check_values(table: PointTable, source: str) -> None:
-    if len(table.features) == 0:
+    if len(table.names) == 0:
         raise InputError(source, "the table has no rows", "give one row for each point")
     if not table.columns:
         remedy = ("name them with ", Option("columns"))
         raise InputError(source, "no column holds measurements", remedy)
-    finite = np.isfinite(table.features)
-    if finite.all():
+    if np.isfinite(stored(table.features)).all():
         return
-    row, column = np.unravel_index(np.argmin(finite), finite.shape)
+    entries = sparse.coo_array(table.features)
+    first = np.argmin(np.isfinite(entries.data))
+    row, column = int(entries.row[first]), int(entries.col[first])
     name = table.columns[column]
     cell = (
         f"{row + 1}, column {name!r}" if table.named else f"{row}, column {name} (counted from 0)"
@@ -264,10 +331,13 @@ def _check_values(table: PointTable, source: str) -> None:
     raise InputError(place, f"the value is {problem}", ("fill it in, ", _OR_LEAVE_OUT))
 
 
-def _check_square(matrix: Floats, what: str) -> None:
-    remedy = f"pass the square matrix of {what} between all points"
+def _check_shape(matrix: Rows, what: str) -> None:
     if matrix.shape[0] != matrix.shape[1]:
-        raise InputError(what, f"the shape is {matrix.shape}", remedy)
+        raise InputError(what, f"the shape is {matrix.shape}", _SQUARE.format(what))
+
+
+def _check_square(matrix: Floats, what: str) -> None:
+    _check_shape(matrix, what)
     slack = SYMMETRY_TOLERANCE * np.abs(matrix).max()
     faults = {"differs from its mirror image": np.abs(matrix - matrix.T) > slack}
     if what == "distances":
@@ -276,4 +346,4 @@ def _check_square(matrix: Floats, what: str) -> None:
     for fault, places in faults.items():
         if places.any():
             row, column = np.unravel_index(np.argmax(places), places.shape)
-            raise InputError(what, f"entry ({row}, {column}) {fault}", remedy)
+            raise InputError(what, f"entry ({row}, {column}) {fault}", _SQUARE.format(what))

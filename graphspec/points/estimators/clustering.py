@@ -2,51 +2,47 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from numbers import Integral
 from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
-from scipy import sparse
+from sklearn.base import ClusterMixin
+from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from graphspec.clustering.assign.rows import StepName, assign_rows
 from graphspec.clustering.cluster import Clustering, cluster, embed
 from graphspec.graph.components import number_by_size
 from graphspec.graph.graph import Graph
-from graphspec.io.objects.convert import as_graph
 from graphspec.measures.cuts import cluster_cuts
 from graphspec.points.distances import EUCLIDEAN, Metric
-from graphspec.points.graph import SimilarityGraph
+from graphspec.points.estimators.base import (
+    PRECOMPUTED,
+    EigenSolver,
+    Precomputed,
+    SpectralEstimator,
+    given_affinity,
+    given_neighbors,
+    neighbor_graph,
+    own_neighbors,
+)
 from graphspec.points.models.model import model_of
-from graphspec.points.neighbors.search import nearest_neighbors
 from graphspec.points.similarity.build import similarity_graph
 from graphspec.points.tables.table import PointsLike, PointTable, as_points
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError, check_choice, check_count
 from graphspec.runtime.messages import Option
-from graphspec.runtime.threads import thread_count, using_threads
+from graphspec.runtime.threads import using_threads
 from graphspec.spectral.spectrum import spectrum
 
-try:
-    from sklearn.base import BaseEstimator, ClusterMixin
-    from sklearn.metrics.pairwise import pairwise_kernels
-    from sklearn.neighbors import NearestNeighbors
-    from sklearn.utils import Tags, check_random_state
-    from sklearn.utils.metaestimators import available_if
-    from sklearn.utils.validation import check_is_fitted, validate_data
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        "SpectralClustering: it needs scikit-learn; pip install scikit-learn", name=error.name
-    ) from None
-
-_Precomputed: TypeAlias = Literal["precomputed", "precomputed_nearest_neighbors"]
 _KernelName: TypeAlias = Literal[
     "additive_chi2", "chi2", "cosine", "laplacian", "linear", "poly", "polynomial", "rbf", "sigmoid"
 ]
-Affinity: TypeAlias = Literal["auto", "nearest_neighbors", _Precomputed, _KernelName]
+Affinity: TypeAlias = Literal["auto", "nearest_neighbors", Precomputed, _KernelName]
 AssignLabels: TypeAlias = Literal["kmeans", "discretize", "cluster_qr"]
 
-_PRECOMPUTED = get_args(_Precomputed)
 _ASSIGNMENTS: dict[str, StepName] = {
     "kmeans": "kmeans",
     "discretize": "discretize",
@@ -56,7 +52,7 @@ _ASSIGNMENTS: dict[str, StepName] = {
 _NEIGHBORS = 10
 
 
-class SpectralClustering(ClusterMixin, BaseEstimator):
+class SpectralClustering(ClusterMixin, SpectralEstimator):
     """Spectral clustering with the parameters of `sklearn.cluster.SpectralClustering`.
 
     Those that differ:
@@ -87,7 +83,7 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
         self,
         n_clusters: int | Literal["auto"] = "auto",
         *,
-        eigen_solver: Literal["arpack", "lobpcg", "amg"] | None = None,
+        eigen_solver: EigenSolver | None = None,
         n_components: int | None = None,
         random_state: int | np.random.RandomState | None = None,
         n_init: int = 10,
@@ -122,12 +118,6 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
         self.method = method
         self.standardize = standardize
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.input_tags.pairwise = tags.input_tags.positive_only = self.affinity in _PRECOMPUTED
-        return tags
-
     def fit(self, X: PointsLike, y: None = None) -> Self:
         """Cluster the rows of X, or with a precomputed affinity the nodes of its graph.
 
@@ -136,7 +126,7 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
         """
         rows = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
         self._check_parameters(rows.shape[0])
-        table = None if self.affinity in _PRECOMPUTED else self._table(rows)
+        table = None if self.affinity in PRECOMPUTED else self._table(rows)
         seed, assign = self._seed(), _ASSIGNMENTS[self.assign_labels]
         with using_threads(self._threads()):
             graph = self._given_graph(rows) if table is None else self._built_graph(table, seed)
@@ -169,7 +159,7 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
         graph, seed = self.clustering_.graph, self.clustering_.settings.seed
         return spectrum(graph, self.n_clusters_ + 1, seed=seed, threads=self._threads()).values
 
-    @available_if(lambda self: self.affinity not in _PRECOMPUTED)
+    @available_if(lambda self: self.affinity not in PRECOMPUTED)
     def predict(self, X: PointsLike) -> Ints:
         """The cluster of the training samples around each row; -1 for a row far from them all."""
         check_is_fitted(self)
@@ -183,20 +173,7 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
         if self.n_clusters != "auto" and check_count("n_clusters", self.n_clusters) > n_samples:
             text = f"{self.n_clusters} is more than n_samples = {n_samples}"
             raise InputError(Option("n_clusters"), text, "choose fewer")
-        for name in ("n_components", "n_neighbors"):
-            if getattr(self, name) is not None:
-                check_count(name, getattr(self, name))
-
-    def _seed(self) -> int:
-        if self.random_state is None or isinstance(self.random_state, Integral):
-            return check_count("random_state", self.random_state or 0, minimum=0)
-        return int(check_random_state(self.random_state).randint(2**31 - 1))
-
-    def _threads(self) -> int | None:
-        """As in joblib, -1 is every processor and -2 all but one."""
-        if self.n_jobs is not None and self.n_jobs < 0:
-            return max(thread_count() + 1 + self.n_jobs, 1)
-        return self.n_jobs
+        self._check_counts("n_components", "n_neighbors")
 
     def _table(self, X: PointsLike) -> PointTable:
         adaptive = self.affinity == "auto" and self.gamma is None
@@ -205,13 +182,14 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
     def _built_graph(self, table: PointTable, seed: int) -> Graph:
         if self.affinity == "auto" and self.gamma is None:
             return similarity_graph(table, n_neighbors=self.n_neighbors, seed=seed)
+        if self.affinity in ("auto", "rbf") and self.gamma == 0:
+            # No width is infinite, but one can be too wide to tell the distances apart.
+            return similarity_graph(table, kind="gaussian", sigma=sys.float_info.max)
         if self.affinity in ("auto", "rbf"):
             return similarity_graph(table, kind="gaussian", gamma=self.gamma, seed=seed)
         if self.affinity == "nearest_neighbors":
-            # scikit-learn counts a sample among its own neighbours.
-            others = max((self.n_neighbors or _NEIGHBORS) - 1, 1)
-            found = nearest_neighbors(table.features, others, search="auto")
-            return _neighbor_graph(found.indices, table)
+            lists = own_neighbors(table.features, self.n_neighbors or _NEIGHBORS)
+            return replace(neighbor_graph(lists), points=table.features)
         parameters = dict(self.kernel_params or {})
         if not callable(self.affinity):
             gamma = 1.0 if self.gamma is None else self.gamma
@@ -221,12 +199,9 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
 
     def _given_graph(self, X: Any) -> Graph:
         if self.affinity == "precomputed_nearest_neighbors":
-            search = NearestNeighbors(
-                n_neighbors=self.n_neighbors or _NEIGHBORS, metric="precomputed"
-            )
-            return _neighbor_graph(search.fit(X).kneighbors(X, return_distance=False), None)
-        # Points are similar to themselves, and a network's nodes are not their own neighbours.
-        return similarity_graph(X, kind="precomputed") if X.diagonal().all() else as_graph(X)
+            return neighbor_graph(given_neighbors(X, self.n_neighbors or _NEIGHBORS))
+        graph = given_affinity(X)
+        return Graph(graph.adjacency, graph.names, notes=graph.notes) if _has_hubs(graph) else graph
 
     def _from_components(self, result: Clustering, assign: str, seed: int) -> Ints:
         """Assign the rows of an embedding with more or fewer eigenvectors than clusters."""
@@ -242,11 +217,10 @@ class SpectralClustering(ClusterMixin, BaseEstimator):
         return number_by_size(graph.united(labels))
 
 
-def _neighbor_graph(indices: Ints, table: PointTable | None) -> Graph:
-    """scikit-learn's neighbour graph: weight 1 for mutual neighbours, and ½ for one-sided ones."""
-    n, k = indices.shape
-    weights = np.where(indices == np.arange(n)[:, None], 0.0, 0.5)
-    listed = sparse.csr_array((weights.ravel(), indices.ravel(), k * np.arange(n + 1)), (n, n))
-    points = None if table is None else table.features
-    graph = as_graph(listed + listed.T)
-    return SimilarityGraph(graph.adjacency, graph.names, notes=graph.notes, points=points)
+def _has_hubs(graph: Graph) -> bool:
+    """Whether few pairs are joined, and less evenly than at random: the mark of a network.
+
+    Kernels join most pairs, and pixels and nearest neighbours about equally many each.
+    """
+    counts = np.diff(graph.adjacency.indptr)
+    return bool(counts.mean() < min(counts.var(), graph.n_nodes / 4))
