@@ -1,6 +1,6 @@
 """How well the defaults find the known groups of point clouds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,15 +10,30 @@ from unittest.mock import patch
 import numpy as np
 
 import graphspec as gs
+from benchmarks import cloud_families
 from benchmarks.harness import isolated, markdown_table
 from benchmarks.inputs import corpus
-from benchmarks.quality import read_rows, score_table, summary_rows
-from graphspec.clustering.methods.textbook import Method
-from graphspec.points import gaps as cloud_gaps
-from graphspec.points import method as cloud
-from graphspec.points import method as cloud_clusterer
+from benchmarks.quality import read_rows
+from graphspec.points import gaps, method
 from graphspec.points.similarity import adaptive
 
+DRAWS = 10
+# The rules were tuned on the draws below this seed.
+FIRST_SEED = 1000
+# No rule was tuned on these.
+HELD_OUT = [
+    "chainlink",
+    "compound",
+    "iris",
+    "optdigits",
+    "pbmc68k_reduced",
+    "r15",
+    "spiral",
+    "unbalance",
+    "wingnut",
+    "zelnik3",
+    "zelnik6",
+]
 PEERS = {
     "sklearn_knn": "scikit-learn",
     "hdbscan_free_k": "HDBSCAN",
@@ -32,7 +47,7 @@ class Cloud:
 
     points: Any
     groups: np.ndarray
-    baselines: dict[str, str]
+    baselines: Mapping[str, Any]
 
     def scores(self) -> tuple[float, float, int]:
         """The adjusted mutual information with k given and with k chosen, and the chosen k."""
@@ -47,7 +62,7 @@ class Cloud:
 
     def with_strays(self) -> "Cloud":
         """The same cloud and a pair of noise points, as far beyond its corner as it is wide."""
-        values = self.points.to_numpy(dtype=float)
+        values = np.asarray(self.points, dtype=float)
         strays = values.max(axis=0) + np.outer([1, 1.01], np.ptp(values, axis=0))
         groups = np.append(self.groups, ["noise"] * 2)
         return replace(self, points=np.vstack([values, strays]), groups=groups)
@@ -62,37 +77,106 @@ def read_clouds(folder: Path) -> dict[str, Cloud]:
     return clouds
 
 
+def drawn_clouds(family: Any) -> list[Cloud]:
+    draws = (family(np.random.default_rng(FIRST_SEED + draw)) for draw in range(DRAWS))
+    return [
+        Cloud(points, np.where(groups < 0, "noise", groups.astype(str)), {"k": groups.max() + 1})
+        for points, groups in draws
+    ]
+
+
+def _means(scores: Any) -> list[str]:
+    return [f"{x:.3f}" for x in np.mean(list(scores), axis=0)]
+
+
 def cloud_table(folder: Path) -> str:
-    results = {name: (each.baselines, *each.scores()) for name, each in read_clouds(folder).items()}
-    return f"### Point clouds with known groups\n\n{score_table('Cloud', PEERS, results)}"
+    scores, rows = {}, []
+    for name, cloud in read_clouds(folder).items():
+        *ours, k = cloud.scores()
+        scores[name] = [*ours, *(float(cloud.baselines[peer]) for peer in PEERS)]
+        rows.append(
+            [name + " *" * (name in HELD_OUT), cloud.baselines["k"], k, *_means([scores[name]])]
+        )
+    parts = {"Tuning": set(scores) - set(HELD_OUT), "Held out": HELD_OUT, "All": scores}
+    for title, names in parts.items():
+        rows.append([f"**{title} ({len(names)})**", "", "", *_means(map(scores.get, names))])
+    header = ["Cloud", "Groups", "Chosen k", "k given", "k chosen", *PEERS.values()]
+    return f"### Point clouds with known groups\n\n{markdown_table(header, rows)}"
+
+
+def family_table() -> str:
+    rows = [
+        [
+            family.__name__ + " *" * (family in cloud_families.HELD_OUT),
+            *_means(cloud.scores()[:2] for cloud in drawn_clouds(family)),
+        ]
+        for family in (*cloud_families.TUNING, *cloud_families.HELD_OUT)
+    ]
+    table = markdown_table(["Family", "k given", "k chosen"], rows)
+    return f"### Generated clouds, the mean of {DRAWS} draws\n\n{table}"
 
 
 def ablation_table(folder: Path) -> str:
-    clouds = read_clouds(folder)
+    clouds = list(read_clouds(folder).values())
+    sets = {
+        "Corpus": clouds,
+        "With two strays": [each.with_strays() for each in clouds],
+        "Rings and spirals": drawn_clouds(cloud_families.rings)
+        + drawn_clouds(cloud_families.spirals),
+    }
     variants: dict[str, Any] = {
         "The whole method": nullcontext(),
-        "Neighbour weights of 1": patch.object(adaptive, "WEAKEST_EDGE", 1.0),
-        "No weighting by density": patch.object(cloud, "DENSITY_POWER", 0),
-        "Rows not scaled to length 1": patch.object(cloud.CloudAuto, "rows", Method.rows),
-        "Strays may take a cluster": patch.object(cloud_clusterer, "_ROUNDS", 0),
-        "Plain gaps, not those of fifth roots": patch.object(cloud.CloudAuto, "rank", _plain_gaps),
+        "No shared neighbours": patch.object(
+            adaptive, "_share_in_common", lambda *a: a[-1].fill(1)
+        ),
+        "No weighting by density": patch.object(method, "DENSITY_POWER", 0),
+        "Rows not scaled to length 1": patch.object(method, "unit_rows", lambda rows: rows),
+        "Strays may take a cluster": patch.object(
+            method.CloudAuto, "_has_wider_gap", lambda *_: False
+        ),
+        "Small clusters cast no doubt": patch.object(gaps, "FULL_SIZE", 1),
+        "Plain gaps": patch.object(gaps, "stretched", lambda values: values),
     }
     rows = []
     for title, variant in variants.items():
         with variant:
-            summary = summary_rows({name: each.scores()[:2] for name, each in clouds.items()})
-            strayed = np.mean([each.with_strays().scores()[:2] for each in clouds.values()], axis=0)
-        summary["All, with two strays"] = [f"{x:.3f}" for x in strayed]
-        rows.append([title, *(" / ".join(means) for means in summary.values())])
-    table = markdown_table(["Variant", *summary], rows)
+            means = (_means(each.scores()[:2] for each in some) for some in sets.values())
+            rows.append([title, *map(" / ".join, means)])
+    table = markdown_table(["Variant", *sets], rows)
     return f"### What each part is worth for clouds, k given / k chosen\n\n{table}"
 
 
-def _plain_gaps(method: Method, parts: Any, roots: Any, components: int) -> Any:
-    return Method.rank(method, parts, roots**cloud_gaps.ROOT, components)
+def cell_table(folder: Path) -> str:
+    """Leiden as scanpy runs it, by modularity, and our defaults on the same neighbour graph."""
+    import random
+
+    from sklearn.metrics import adjusted_mutual_info_score
+    from sklearn.neighbors import kneighbors_graph
+
+    cells = read_clouds(folder)["pbmc68k_reduced"]
+    lists = kneighbors_graph(cells.points, 15)
+    graph = gs.as_graph(lists.maximum(lists.T))
+    random.seed(0)
+    runs = (graph.to_igraph().community_leiden("modularity", n_iterations=-1) for _ in range(DRAWS))
+    ways = {
+        "From the points": [gs.cluster_points(cells.points).labels],
+        "From the graph": [gs.cluster(graph).labels],
+        f"Leiden on the graph, mean of {DRAWS}": [run.membership for run in runs],
+    }
+    rows = [
+        [
+            way,
+            f"{np.mean([max(labels) + 1 for labels in found]):g}",
+            *_means([adjusted_mutual_info_score(cells.groups, labels)] for labels in found),
+        ]
+        for way, found in ways.items()
+    ]
+    return f"### pbmc68k_reduced, k chosen\n\n{markdown_table(['Way', 'k', 'AMI'], rows)}"
 
 
 def tables() -> Iterator[str]:
+    yield isolated(family_table)
     if folder := corpus():
         yield isolated(lambda: cloud_table(folder))
+        yield isolated(lambda: cell_table(folder))
         yield isolated(lambda: ablation_table(folder))

@@ -87,6 +87,8 @@ def unite_copies(points: Rows, labels: Ints) -> Ints:
         # It gets the point nearest to its former members, from a cluster that can spare one.
         _, clusters, sizes = np.unique(chosen, return_inverse=True, return_counts=True)
         spare = np.flatnonzero(sizes[clusters] > 1)
+        if not len(spare):
+            break
         former = points[[np.argmax(labels == emptied)]]
         chosen[spare[EUCLIDEAN.toward(points[copies.first[spare]])(former).argmin()]] = emptied
     return chosen[copies.inverse]

@@ -7,12 +7,13 @@ and groups show in their differences. The gaps are measured on a scale that has 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
-from graphspec.clustering.gaps import FIRST_VALUES, GapOrder, best_first
+from graphspec.clustering.gaps import EACH_COMPONENT, FIRST_VALUES, GapOrder, Grounds, best_first
 from graphspec.measures.cuts import cluster_sums
+from graphspec.points.neighbors.search import nearest_neighbors
+from graphspec.points.rows import extent
 from graphspec.points.similarity.space import NEIGHBORS
 from graphspec.runtime.arrays import Bools, Floats, Ints
 
@@ -26,9 +27,9 @@ FULL_SIZE = 4 * NEIGHBORS
 STANDARD_ERRORS = 2.5
 # The shape of one convex group opens gaps up to this width, however many its points are.
 SHAPE_GAP = 0.05
-# Cutting a featureless plane of n points into k parts gives an eigenvalue of about 0.05 k / n, and
+# Cutting a featureless plane of n points into k parts gives an eigenvalue of about 0.01 k / n, and
 # more in more dimensions. Below this multiple of k / n, the first cut surely follows the data,
-BOTTLENECK = 2e-4
+BOTTLENECK = 1e-3
 # and below this one the last may, so that a gap further on is worth looking for.
 STILL_STRUCTURED = 0.02
 # A cluster that loses less than this share of its weight is as good as a component.
@@ -42,7 +43,7 @@ class Trial:
     """A partition: its labels, and each cluster's points and the share of weight that leaves it."""
 
     labels: Ints
-    sizes: Ints
+    sizes: Floats
     leaks: Floats
 
     @property
@@ -53,90 +54,114 @@ class Trial:
         return float(kept * min(self.sizes[groups].min() / FULL_SIZE, 1))
 
 
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """The distinct nodes of a similarity graph.
+
+    Attributes:
+        counts: The points that each stands for: more than 1 for a landmark.
+        coordinates: Their places, if they have any.
+        by_density: Whether the graph is weighted by density, which magnifies what chance does.
+        trial: Makes their partition for a k.
+    """
+
+    counts: Floats
+    coordinates: Floats | None
+    by_density: bool
+    trial: Callable[[int], Trial]
+
+    @property
+    def nodes(self) -> int:
+        return len(self.counts)
+
+    @property
+    def size(self) -> float:
+        return float(self.counts.sum())
+
+
 def stretched(values: Floats) -> Floats:
     """Eigenvalues on the scale of their gaps, which keeps 0 and 1."""
     return (values ** (1 / ROOT) + SQUARE_ROOT_WEIGHT * np.sqrt(values)) / (1 + SQUARE_ROOT_WEIGHT)
 
 
-def outliers(sizes: Ints, k: int) -> Bools:
+def outliers(sizes: Floats, k: int) -> Bools:
     """Which clusters are too small to count among k groups: under half the mean size's root."""
     return sizes < np.sqrt(sizes.sum() / k) / 2
 
 
-def is_gap(lower: float, upper: float, n: int) -> bool:
-    """Whether successive eigenvalues of n points are a standard error apart."""
-    return bool(np.diff(stretched(np.array([lower, upper])))[0] >= n**-0.5)
-
-
-def rank_gaps(
-    values: Floats, components: int, n: int, trial: Callable[[int], Trial], points: Floats | None
-) -> GapOrder:
+def rank_gaps(values: Floats, components: int, cloud: Cloud) -> GapOrder:
     """Rank each k by its gap times the merit of its partition.
 
-    Args:
-        values: A 0 for each component, then rising eigenvalues of a normalised Laplacian.
-        n: The number of distinct points.
-        trial: Makes the partition for a k.
-        points: The coordinates, if there are any.
+    `values` are a 0 for each component, and then rising eigenvalues of a normalised Laplacian.
     """
     # The gap after a single 0 measures the cloud's extent, and would nearly always win.
-    first, most = max(components, 2), max(components, n // 2, 2)
+    first, most = max(components, 2), max(components, cloud.nodes // 2, 2)
     gaps = np.diff(stretched(values)[first - 1 : most + 1])
     if not len(gaps):
-        return GapOrder((components,), True, "Each component is a cluster.")
-    scores = _scores(gaps, first, n, trial)
+        return GapOrder((components,), True, EACH_COMPONENT)
+    scores = _scores(gaps, first, cloud)
     order = best_first(scores, first)
-    k, best = order[0], trial(order[0])
-    gap, leak, error = gaps[k - first], best.leaks.max(), n**-0.5
-    widen = bool(values[-1] < STILL_STRUCTURED * len(values) / n) and len(values) <= most
-    if (
-        components == 1
-        and gap < max(error, SHAPE_GAP)
-        and values[1] > BOTTLENECK / n
-        and not _has_dip(points, best.labels)
-    ):
+    k, best = order[0], cloud.trial(order[0])
+    gap, leak = gaps[k - first], best.leaks.max()
+    errors = gap * cloud.size**0.5
+    # Landmarks lie too evenly for the first values to tell, and are few enough to look further.
+    stand_ins = cloud.size > cloud.nodes
+    last_cost = values[-1] * cloud.nodes / len(values)
+    widen = bool(stand_ins or last_cost < STILL_STRUCTURED) and len(values) <= most
+    faint = gap < SHAPE_GAP or (scores.max() < SHAPE_GAP / 2 and errors < STANDARD_ERRORS)
+    dips = _dips(cloud, best.labels)
+    # No cut through one group is as cheap as the edges of a single point.
+    narrow = values[1] < BOTTLENECK / cloud.nodes or leak < 1 / cloud.nodes
+    # Along a line, the longest of shapes, each eigenvalue is at most 4 times the last.
+    narrow |= not cloud.by_density and values[k] > 4 * CLEAR_LEAD * values[k - 1]
+    if components == 1 and faint and not narrow and not any(dips):
         reason = "No gap stands out from those of a single group: no cluster structure."
-        clear = bool(CLEAR_LEAD * gap < max(error, SHAPE_GAP)) and not widen
-        return GapOrder((1, *order), clear, reason, widen=widen)
+        clear = bool(CLEAR_LEAD * gap < SHAPE_GAP)
+        return GapOrder((1, *order), clear, reason, widen=widen and stand_ins)
     leads = scores.max() > CLEAR_LEAD * np.delete(scores, k - first).max(initial=0)
+    beyond_chance = errors >= STANDARD_ERRORS or (errors >= 1 and min(dips, default=False))
     # By Cheeger's inequality, a cut through a group leaks up to about the root of its eigenvalue.
-    borne_out = gap >= STANDARD_ERRORS * error and leak < np.sqrt(values[k]) / 2
-    if leads and (borne_out or leak < SEALED):
+    if leads and (leak < SEALED or (beyond_chance and leak < np.sqrt(values[k]) / 2)):
         reason = f"A clear gap follows eigenvalue {k:,}, and the clusters bear it out."
-        return GapOrder(order, True, reason, widen=widen and gap < SHAPE_GAP and leak >= SEALED)
-    return GapOrder(order, False, f"No clear gap; the best follows eigenvalue {k:,}.", widen=widen)
+        final = gap >= SHAPE_GAP or (leak < SEALED and last_cost >= BOTTLENECK)
+        return GapOrder(order, True, reason, widen=widen and not final)
+    reason = f"No clear gap; the one with the best clusters follows eigenvalue {k:,}."
+    decided_by: Grounds = "gap" if gap == gaps.max() else "fit"
+    return GapOrder(order, False, reason, widen=widen, decided_by=decided_by)
 
 
-def _scores(gaps: Floats, first: int, n: int, trial: Callable[[int], Trial]) -> Floats:
+def _scores(gaps: Floats, first: int, cloud: Cloud) -> Floats:
     """Each gap times its merit. One that cannot come near the best gets its bound, untried."""
     ks = first + np.arange(len(gaps))
-    scores = gaps * (1 - 1 / ks) * np.minimum(n / ks / FULL_SIZE, 1)
+    scores = gaps * (1 - 1 / ks) * np.minimum(cloud.size / ks / FULL_SIZE, 1)
     promising, best = best_first(scores, 0), 0.0
     for place in promising[:FIRST_VALUES]:
         if CLEAR_LEAD * scores[place] < best:
             return scores
-        scores[place] = gaps[place] * trial(first + place).merit
+        scores[place] = gaps[place] * cloud.trial(first + place).merit
         best = max(best, scores[place])
     scores[list(promising[FIRST_VALUES:])] = 0
     return scores
 
 
-def _has_dip(points: Floats | None, labels: Ints) -> bool:
-    """Whether the cloud thins out between the means of two of the largest clusters.
+def _dips(cloud: Cloud, labels: Ints) -> list[bool]:
+    """For each cluster, whether the points thin out between its mean and the nearest other one.
 
-    One convex group has a single peak, from whichever side it is seen. With few points to a
-    dimension, some view of any cloud has a dip.
+    One convex group has a single peak, from whichever side it is seen. But with few points to a
+    dimension, some view of any cloud has a dip, so there is no answer.
     """
-    if points is None or len(points) < NEIGHBORS / 2 * points.shape[1]:
-        return False
-    known = labels >= 0
-    points, labels = points[known] / (np.abs(points).max() or 1.0), labels[known]
-    means = np.column_stack([cluster_sums(labels, column) for column in points.T])
-    means /= np.bincount(labels)[:, None]
-    for start, end in combinations(means[:4], 2):
-        along = (points - start) @ (end - start) / (np.sum((end - start) ** 2) or 1.0)
-        left, middle, right = np.histogram(along, 3, (-1 / 4, 5 / 4))[0]
-        peak = min(left, right)
-        if peak - middle > STANDARD_ERRORS * np.sqrt(peak + middle):
-            return True
-    return False
+    points = cloud.coordinates
+    if points is None or len(points) < NEIGHBORS / 2 * points.shape[1] or not labels.any():
+        return []
+    points, sizes = points / (extent(points) or 1.0), np.bincount(labels)
+    means = np.column_stack([cluster_sums(labels, column) for column in points.T])[sizes > 0]
+    means /= sizes[sizes > 0, None]
+    members = np.split(np.argsort(labels, kind="stable"), np.cumsum(sizes[sizes > 0])[:-1])
+    dips = []
+    for own, (other,) in enumerate(nearest_neighbors(means, 1).indices):
+        rows, step = np.append(members[own], members[other]), means[other] - means[own]
+        along = (points[rows] - means[own]) @ step / (step @ step or 1.0)
+        left, middle, right = np.histogram(along, 3, (-1 / 4, 5 / 4), weights=cloud.counts[rows])[0]
+        peak, share = min(left, right), cloud.counts[rows].mean()
+        dips.append(bool(peak - middle > STANDARD_ERRORS * np.sqrt((peak + middle) * share)))
+    return dips

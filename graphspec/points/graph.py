@@ -24,12 +24,16 @@ class SimilarityGraph(Graph):
         points: The scaled coordinates that it was built from; None if it came from a matrix.
         spacing: In the default kind of graph, each point's mean distance to its neighbours. Its
             weights are blind to density, and the spacing keeps what they leave out.
+        flat: In that kind, whether the points fill no more than three dimensions.
         copy_of: In that kind, a number that a point shares with its copies and near-copies.
+        counts: In a graph of landmarks, the number of points that follow each.
     """
 
     points: Rows | None = None
     spacing: Floats | None = None
+    flat: bool = True
     copy_of: Ints | None = None
+    counts: Floats | None = None
 
     words: ClassVar[Words] = Words(
         "cloud",
@@ -68,7 +72,9 @@ class SimilarityGraph(Graph):
         if part is self:
             return self
         chosen = self._row_numbers(rows)
-        by_point = {name: getattr(self, name) for name in ("points", "spacing", "copy_of")}
+        by_point = {
+            name: getattr(self, name) for name in ("points", "spacing", "copy_of", "counts")
+        }
         return replace(
             part, **{name: one[chosen] for name, one in by_point.items() if one is not None}
         )

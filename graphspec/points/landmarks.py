@@ -1,7 +1,7 @@
 """From points to labels in one call; very large clouds through a few points that stand in."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from inspect import signature
@@ -65,6 +65,8 @@ class PointOptions(TypedDict, total=False):
     refine: bool
     rule: Rule
     max_k: int | None
+    min_size: int | None
+    max_size: int | None
     keep_small: bool
     solver: SolverName
 
@@ -129,6 +131,7 @@ def cluster_points(
     subsample: int | None = None,
     columns: ColumnNames | None = None,
     id_column: Hashable | None = None,
+    names: Collection[Hashable] | None = None,
     standardize: bool | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -137,7 +140,8 @@ def cluster_points(
     """Build the similarity graph of some points and cluster it.
 
     Args:
-        points: An array or DataFrame with one row for each point.
+        points: As `similarity_graph` takes them, with its `columns`, `id_column`, `names` and
+            `standardize`.
         k: The number of clusters, or "auto".
         landmarks: Cluster this many k-means centroids; each point follows the nearest one.
         subsample: Cluster this many points drawn at random; the others follow the nearest one.
@@ -161,11 +165,13 @@ def cluster_points(
     }
     metric = metric_of(options)
     table = as_points(points, metric, columns=columns, id_column=id_column, standardize=standardize)
+    table = table.with_names(names)
     chosen, features, n = table, table.features, len(table.names)
     representative: Ints = np.arange(n)
     notes: tuple[Note, ...] = ()
     with using_threads(threads):
         if reduced := (landmarks or subsample or n) < n:
+            _refuse_sizes(for_cluster)
             if landmarks:
                 stand_ins = place_landmarks(features, landmarks, rng, metric)
             else:
@@ -175,6 +181,8 @@ def cluster_points(
             text = f"Clustered {what} in place of the {n:,} points, which follow the nearest one"
             notes = (Note(f"{text}. The cuts are those of the smaller graph"),)
         graph = similarity_graph(chosen, seed=seed, **options)
+        if reduced:
+            graph = replace(graph, counts=np.bincount(representative).astype(np.float64))
         if reduced and graph.spacing is not None:
             graph = replace(graph, spacing=_spacing_among(features, chosen.features, metric))
         clustering = cluster(graph, k, seed=seed, **for_cluster)
@@ -205,6 +213,13 @@ def _spacing_among(points: Rows, stand_ins: Rows, metric: Metric) -> Floats:
     # Between a neighbourhood, which is noisy, and a landmark's whole share, which is costly.
     count = math.isqrt(points.shape[0] * min(NEIGHBORS, stand_ins.shape[0]) // stand_ins.shape[0])
     return positive(nearest_neighbors(points, count, metric, queries=stand_ins).distances.mean(1))
+
+
+def _refuse_sizes(options: Mapping[str, object]) -> None:
+    for name in ("min_size", "max_size"):
+        if options.get(name) is not None:
+            text = "it would count the stand-ins, not the points"
+            raise InputError(Option(name), text, "leave it out, or cluster all points")
 
 
 def _check_sizes(k: int | str, **sizes: int | None) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
-from graphspec.clustering.gaps import FIRST_VALUES, Ranking
+from graphspec.clustering.gaps import FIRST_VALUES, MOST_VALUES, Ranking
 from graphspec.clustering.methods.base import SPLIT_COMPONENTS, Component, Method, Split, unit_rows
 from graphspec.graph.components import number_by_size
 from graphspec.graph.partition import UNASSIGNED
@@ -18,7 +18,7 @@ from graphspec.linalg.problem import Eigenpairs
 from graphspec.measures.cuts import cluster_cuts
 from graphspec.points.contraction import LARGE_CLOUD, Contraction
 from graphspec.points.copies import Copies
-from graphspec.points.gaps import Trial, is_gap, outliers, rank_gaps, stretched
+from graphspec.points.gaps import Cloud, Trial, outliers, rank_gaps, stretched
 from graphspec.points.linkage import absorb_groups, link_groups
 from graphspec.points.rows import Rows
 from graphspec.points.similarity.adaptive import WEAKEST_EDGE
@@ -31,13 +31,12 @@ if TYPE_CHECKING:
     from graphspec.points.graph import SimilarityGraph
 
 # An edge weighs 1 / spacing to this power: enough to make a bridge of noise cheaper to cut than
-# the waist of a long cluster. Higher powers begin to cut at chance gaps.
+# the waist of a long cluster. Higher powers begin to cut at chance gaps, in many
+# dimensions from half of it on.
 DENSITY_POWER = 8
 # Spacings count up to this factor either side of the median, which keeps the range of the
 # weights within what the eigensolver resolves.
 SPACING_RANGE = 3.0
-# A search for k widens by itself up to this many eigenvalues; `max_k` takes it further.
-MOST_VALUES = 320
 # LAPACK leaves residuals below this in a normalised Laplacian.
 _ROUNDING = 1e-12
 
@@ -54,16 +53,17 @@ class CloudAuto(Method):
     refines = False
     description = (
         "On the default similarity graph, each weight was divided by the larger spacing of its "
-        f"two ends to the power {DENSITY_POWER}, where a point's spacing is its mean distance to "
-        f"its nearest neighbours, limited to {SPACING_RANGE:g} times either side of the median. The "
-        "coordinates were the first k eigenvectors of the symmetric normalised Laplacian, with "
+        f"two ends to the power {DENSITY_POWER}, or half that if the points filled over three "
+        "dimensions. A point's spacing was its mean distance to its nearest neighbours, limited to "
+        f"{SPACING_RANGE:g} times either side of the median. "
+        "The coordinates were the first k eigenvectors of the symmetric normalised Laplacian, with "
         f"each row scaled to length 1; above {LARGE_CLOUD:,} points they were approximated on a "
         "contracted graph where that resolved them."
     )
     rule_description = (
-        "k was placed at the best gap between the eigenvalues, taken as (λ^(1/8) + 4 λ^(1/2)) / 5. Each "
-        "of the widest gaps counted by how well its clusters kept their weight inside, and less if "
-        "one of them was small."
+        "k was placed at the best gap between the eigenvalues, taken as (λ^(1/8) + 4 λ^(1/2)) / 5. "
+        "Each gap counted by how well its clusters kept their weight inside, and less if one of "
+        "them was small."
     )
 
     @property
@@ -107,10 +107,12 @@ class CloudAuto(Method):
         """Doubles the number of eigenvalues until the order of their gaps is settled."""
         max_k, count = self.settings.max_k, FIRST_VALUES
         most = MOST_VALUES if max_k is None else max(max_k + 1 - self.count, 0)
-        trial = cache(self._trial)
+        points = self.graph.coordinates
+        places = None if points is None else points[self._originals]
+        cloud = Cloud(self._counts, places, self.graph.spacing is not None, cache(self._trial))
         while True:
             values = self._spectrum(count)[: self.count + most]
-            gaps = rank_gaps(values, self.count, len(self._originals), trial, self._coordinates)
+            gaps = rank_gaps(values, self.count, cloud)
             if not gaps.widen or count >= most:
                 break
             count = min(2 * count, most)
@@ -155,7 +157,7 @@ class CloudAuto(Method):
         if (
             wider > k
             and np.count_nonzero(~self._outliers(labels, k)) >= k
-            and self._gap_follows(wider)
+            and self._has_wider_gap(wider, k)
         ):
             return self._joined(points, labels, k)
         return plain
@@ -167,7 +169,7 @@ class CloudAuto(Method):
     def _trial(self, k: int) -> Trial:
         labels = self._by_kmeans.split(k).labels
         leaks, labels = cluster_cuts(self.graph, labels).ncuts, labels[self._originals]
-        return Trial(labels, np.bincount(labels, minlength=len(leaks)), leaks)
+        return Trial(labels, np.bincount(labels, self._counts, len(leaks)), leaks)
 
     @cached_property
     def _by_kmeans(self) -> CloudAuto:
@@ -185,15 +187,16 @@ class CloudAuto(Method):
         copy_of = self.graph.twins if self.graph.copy_of is None else self.graph.copy_of
         return rows if copy_of is None else rows[Copies.of(copy_of[rows]).first]
 
-    @property
-    def _coordinates(self) -> Floats | None:
-        points = self.graph.coordinates
-        return None if points is None else points[self._originals]
+    @cached_property
+    def _counts(self) -> Floats:
+        """The points that each of those stands for."""
+        counts = self.graph.counts
+        return np.ones(len(self._originals)) if counts is None else counts[self._originals]
 
     def _outliers(self, labels: Ints, k: int) -> Bools:
         """Which clusters of the clustered points are too small to count as groups."""
         distinct = labels[(np.cumsum(self.kept) - 1)[self._originals]]
-        return outliers(np.bincount(distinct, minlength=labels.max() + 1), k)
+        return outliers(np.bincount(distinct, self._counts, labels.max() + 1), k)
 
     def _sharing(self, k: int) -> str:
         return super()._sharing(k) if self.graph.points is None else "the nearest were joined"
@@ -215,9 +218,9 @@ class CloudAuto(Method):
         rows = np.flatnonzero(~kept & (twins >= 0))
         return rows, twins[rows]
 
-    def _gap_follows(self, k: int) -> bool:
-        lower, upper = np.append(0, self.smallest_values(k + 1 - self.count)[0])[-2:]
-        return is_gap(lower, upper, len(self._originals))
+    def _has_wider_gap(self, k: int, than: int) -> bool:
+        gaps = np.diff(stretched(self._spectrum(k + 1 - self.count)))
+        return bool(gaps[k - 1] > gaps[than - 1])
 
     def _joined(self, points: Rows, labels: Ints, k: int) -> Split:
         """Reduce more than k groups to k: outliers go first, then the nearest groups are joined."""
@@ -232,8 +235,9 @@ class CloudAuto(Method):
 
 
 def _weighted_by_density(graph: SimilarityGraph, spacing: Floats) -> SimilarityGraph:
+    power = DENSITY_POWER if graph.flat else DENSITY_POWER / 2
     relative = spacing / np.median(spacing)
-    density = relative.clip(1 / SPACING_RANGE, SPACING_RANGE) ** -DENSITY_POWER
+    density = relative.clip(1 / SPACING_RANGE, SPACING_RANGE) ** -power
     matrix = graph.adjacency
     weights = density.take(matrix.indices)
     np.minimum(weights, density.repeat(np.diff(matrix.indptr)), out=weights)

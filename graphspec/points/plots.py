@@ -1,4 +1,4 @@
-"""A cloud by cluster, its eigenvectors, and DBSCAN's k-distance curve, whose knee suggests the radius."""
+"""A cloud by cluster, its eigenvectors, and DBSCAN's k-distance curve."""
 
 import numpy as np
 from matplotlib.axes import Axes

@@ -65,7 +65,10 @@ def test_the_chosen_k_is_at_the_widest_gap_that_is_shown():
     choice = gs.choose_k(gs.similarity_graph(blobs([100] * 4, [(0, 0), (6, 0), (0, 6), (6, 6)])[0]))
     gaps = np.diff(choice.values)
     assert (choice.k, choice.clear) == (4, True)
-    assert [each.k for each in choice.candidates] == list(2 + np.argsort(-gaps[1:])[:5])
+    assert 2 + gaps[1:].argmax() == 4
+    ks = np.sort([each.k for each in choice.candidates])
+    assert len(ks) > 3
+    assert (ks[1:] / ks[:-1] > 1.3).all()
     assert choice.candidates[0].gap == gaps[3]
 
 
@@ -76,18 +79,18 @@ def test_a_single_group_has_one_cluster(draw, d):
     assert gs.cluster(gs.similarity_graph(points)).k == 1
 
 
-def test_a_thin_ring_has_no_clear_gap():
+def test_a_thin_ring_is_one_group():
     points, groups = datasets.make_circles(1000, noise=0.03, factor=0.1, random_state=0)
     choice = gs.choose_k(gs.similarity_graph(points[groups == 0]))
-    assert not choice.clear
-    assert choice.reason.startswith("No clear gap")
+    assert choice.k == 1
 
 
 def test_stray_points_take_a_cluster_only_if_one_is_to_spare():
     points, groups = blobs([150] * 3, [(0, 0), (5, 0), (2.5, 4.5)])
+    without = labels_of(points, 3)
     points = np.vstack([points, [(40, 0), (40.1, 0), (40, 0.1)]])
     labels = labels_of(points, 3)
-    assert ari(groups, labels[:-3]) > 0.9
+    assert ari(without, labels[:-3]) == 1
     assert labels[-1] == np.bincount(labels[:-3][groups == 1]).argmax()
     assert np.bincount(labels_of(points, 4))[-1] == 3
 

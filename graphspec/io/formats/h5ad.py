@@ -21,7 +21,6 @@ from graphspec.runtime.messages import Note
 if TYPE_CHECKING:
     import pandas as pd
 
-HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # What h5py, SciPy and pandas raise on bytes that are not what they expect.
 _DAMAGE = (OSError, LookupError, ValueError, TypeError, AttributeError, RuntimeError)
 
@@ -47,7 +46,7 @@ def read_h5ad(file: InputFile, options: ReadOptions) -> EdgeList:
     )
 
 
-def read_observations(file: InputFile) -> tuple[pd.DataFrame, Note]:
+def read_observations(file: InputFile) -> tuple[pd.DataFrame, list[Note]]:
     """The principal components, or else X, beside the columns of `obs` as categories."""
     import pandas as pd
 
@@ -65,7 +64,9 @@ def read_observations(file: InputFile) -> tuple[pd.DataFrame, Note]:
     note = Note(
         f"Read as AnnData, with the points in {f'obsm[{COMPONENTS!r}]' if reduced else 'X'}"
     )
-    return pd.concat([features, carried], axis=1), note
+    table = pd.concat([features, carried], axis=1)
+    table.insert(0, "obs_id", obs.index, allow_duplicates=True)
+    return table.reset_index(drop=True), [note]
 
 
 @contextmanager

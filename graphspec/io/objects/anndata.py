@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 
+from graphspec.graph.edge_list import Symmetrize
+from graphspec.graph.graph import Graph
+from graphspec.io.objects.matrices import from_matrix
 from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Note, Option
@@ -70,3 +74,14 @@ def neighbor_key(keys: list[str], weight: object, place: str) -> str:
     other = ("name one of ", ", ".join(map(repr, keys)), " with ", Option("weight"), ", or ")
     remedy = (*(other if keys else ()), "build a graph from the observations with ", points)
     raise InputError(place, f"obsp has no neighbour graph {key!r}", remedy)
+
+
+def from_anndata(
+    data: AnnDataLike, *, weight: str | None, unweighted: bool, symmetrize: Symmetrize | None
+) -> Graph:
+    """Its neighbour graph, with the observations' names and the columns of `obs`."""
+    key = neighbor_key(list(data.obsp), weight, "graph")
+    names, attributes, notes = annotations(data)
+    graph = from_matrix(data.obsp[key], names, unweighted=unweighted, symmetrize=symmetrize)
+    taken = Note(f"Took the graph in obsp[{key!r}]")
+    return replace(graph, attributes=attributes, notes=(taken, *notes, *graph.notes))

@@ -70,7 +70,8 @@ def sparse_search(
         order = np.argsort(distances, axis=1, kind="stable")
         return np.take_along_axis(distances, order, 1), np.take_along_axis(found, order, 1)
 
-    a_query = points.shape[0] + k * points.nnz // points.shape[0]
+    # A difference of two rows takes about eight numbers for each non-zero of one.
+    a_query = points.shape[0] + 8 * k * points.nnz // points.shape[0]
     parts = parallel_map(search, row_chunks(queries.shape[0], _CHUNK_ENTRIES // a_query + 1))
     distances, indices = map(np.concatenate, zip(*parts, strict=True))
     return distances, indices

@@ -18,14 +18,19 @@ SHARPNESS = 2.5
 # The weight at which an edge stops falling. A far group then still counts as connected: a weight
 # below rounding error would leave the spectrum with a spurious zero.
 WEAKEST_EDGE = 1e-8
+# A cloud is flat if it fills up to three dimensions, however many its columns are. In more, even
+# near points share few neighbours, and a point's spacing says more of its noise than of density.
+FLAT_DIMENSIONS = 3.5
 # On a line no path leads around a chance gap, so neighbourhoods are up to this many times larger.
 _LINE_WIDENING = 4
 # Rows whose weights a thread computes at a time.
 _CHUNK = 2**14
 
 
-def adaptive_graph(space: Space, n_neighbors: int | None) -> tuple[sparse.csr_array, Floats, str]:
-    """The adjacency matrix, each point's spacing, and a phrase that says how they were made.
+def adaptive_graph(
+    space: Space, n_neighbors: int | None
+) -> tuple[sparse.csr_array, Floats, bool, str]:
+    """The adjacency matrix, each point's spacing, whether the cloud is flat, and a description.
 
     Neighbours are sought among the distinct points, and each copy is joined to its original.
     """
@@ -36,10 +41,11 @@ def adaptive_graph(space: Space, n_neighbors: int | None) -> tuple[sparse.csr_ar
     k = min(n_neighbors or widening * NEIGHBORS, len(distinct) - 1)
     nearest = min(k, widening * SCALE_NEIGHBOR)
     if k == 0:
-        return _copy_edges(copies), np.ones(len(space)), "graph of one point and its copies"
+        return _copy_edges(copies), np.ones(len(space)), True, "graph of one point and its copies"
     found = distinct.neighbors(k)
     spacing = positive(found.distances[:, :nearest].mean(axis=1))
-    adjacency = neighbor_adjacency(found.indices, _weights(found, spacing))
+    flat = _is_flat(found)
+    adjacency = neighbor_adjacency(found.indices, _weights(found, spacing, flat))
     if copies.any:
         edges = sparse.triu(adjacency, format="coo")
         ends = copies.first[edges.row], copies.first[edges.col]
@@ -47,23 +53,31 @@ def adaptive_graph(space: Space, n_neighbors: int | None) -> tuple[sparse.csr_ar
         crowding = _crowding(copies, found) ** (1 / space.points.shape[1])
         spacing = (spacing / crowding)[copies.inverse]
     what = (
-        f"{k}-nearest-neighbour graph with weights s² exp(-{SHARPNESS:g} d² / σ_i σ_j), where s is "
-        f"the share of neighbours in common and σ_i the mean distance to the nearest {nearest}"
+        f"{k}-nearest-neighbour graph with weights exp(-{SHARPNESS:g} d² / σ_i σ_j), where σ_i is "
+        f"the mean distance to the nearest {nearest}"
     )
-    return adjacency, spacing, what
+    shared = ", times the squared share of neighbours in common" if flat else ""
+    return adjacency, spacing, flat, what + shared
 
 
-def _weights(found: Neighbors, spacing: Floats) -> Floats:
+def _is_flat(found: Neighbors) -> bool:
+    """In D dimensions, the logarithm of a ball's radius over a point's within it averages 1 / D."""
+    distances = positive(found.distances[:: len(found.distances) // _CHUNK + 1])
+    logs = np.log(distances[:, -1:] / distances[:, :-1])
+    return bool(FLAT_DIMENSIONS * logs.sum() >= logs.size)
+
+
+def _weights(found: Neighbors, spacing: Floats, flat: bool) -> Floats:
     widths, indices = spacing / SHARPNESS**0.5, np.ascontiguousarray(found.indices, np.int32)
     weights = np.empty(indices.shape)
 
     def weigh(rows: slice) -> None:
-        own = weights[rows]
-        _share_in_common(indices, rows.start, np.zeros(len(indices), dtype=np.uint8), own)
-        own *= own * locally_scaled(
-            found.distances[rows], widths[rows, None], widths[indices[rows]]
-        )
-        np.maximum(own, WEAKEST_EDGE, out=own)
+        own = locally_scaled(found.distances[rows], widths[rows, None], widths[indices[rows]])
+        if flat:
+            shares = np.empty(own.shape)
+            _share_in_common(indices, rows.start, np.zeros(len(indices), dtype=np.uint8), shares)
+            own *= shares**2
+        np.maximum(own, WEAKEST_EDGE, out=weights[rows])
 
     parallel_map(weigh, row_chunks(len(weights), _CHUNK))
     return weights

@@ -1,12 +1,10 @@
 """From a table of points to a similarity graph."""
 
 from collections.abc import Collection, Hashable
-from dataclasses import replace
 from typing import get_args
 
 from scipy import sparse
 
-from graphspec.io.objects.anndata import checked_names
 from graphspec.points.distances import Metric, MetricName, coordinate_metric
 from graphspec.points.graph import SimilarityGraph
 from graphspec.points.neighbors.search import Search
@@ -105,16 +103,16 @@ def similarity_graph(
         )
     else:
         table = as_square_table(points, id_column, distances=distance.precomputed)
-    if names is not None:
-        table = replace(table, names=checked_names(names, len(table.names)))
+    table = table.with_names(names)
     if kernel is not None:
         check_kernel(kernel, table.features)
-    space, spacing = Space(table.features, distance.suited_to(table.features), search, seed), None
+    space = Space(table.features, distance.suited_to(table.features), search, seed)
+    spacing, flat = None, True
     with using_threads(threads), stage("Building the similarity graph"):
         if len(space) == 1:
             adjacency, what = sparse.csr_array((1, 1)), "graph of a single point"
         elif recipe.kind == "auto":
-            adjacency, spacing, what = adaptive_graph(space, recipe.n_neighbors)
+            adjacency, spacing, flat, what = adaptive_graph(space, recipe.n_neighbors)
         else:
             adjacency, what = _BUILDERS[recipe.kind](space, recipe)
     by = "" if metric == "euclidean" else f", by {metric} distance"
@@ -128,5 +126,6 @@ def similarity_graph(
         notes=notes,
         points=features,
         spacing=spacing,
+        flat=flat,
         copy_of=copy_of,
     )

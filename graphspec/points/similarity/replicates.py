@@ -37,7 +37,7 @@ def replicate_radius(counts: Ints, n: int, neighborhood: int) -> float | None:
     stalls = (pairs[:-APART] >= neighborhood) & (2 * pairs[APART:] <= 3 * pairs[:-APART])
     found = []
     for octave in np.flatnonzero(stalls[:-FAR_APART] & (pairs[: -APART - FAR_APART] < pairs[-1])):
-        sizes = 1 + counts[:, octave]
+        sizes = 1 + counts[:, octave + 1]
         clumps, left = n * np.mean((sizes > 1) / sizes), n * np.mean(1 / sizes)
         far = 2 * pairs[octave + FAR_APART] <= 3 * pairs[octave] < 2 * pairs[-1]
         if sum([clumps > neighborhood, sizes.max() < left, far]) >= 2:

@@ -111,13 +111,19 @@ def _mean_and_deviation(values: Rows) -> tuple[Floats, Floats]:
 
 
 def _find_codes(values: Floats, sample: Floats, columns: Sequence[str]) -> Bools:
-    """The columns of few values that would slice the cloud of the measurements into layers.
+    """The columns of few, repeated values, which would slice the measurements into layers.
 
     Where such columns are the greater part and tell the rows apart, as the answers to a
     questionnaire do, they are the data.
     """
-    levels = 1 + np.count_nonzero(sample[1:] != sample[:-1], axis=0)
-    codes = (levels > 1) & (levels <= CODE_LEVELS) & ~np.array(list(map(is_axis, columns)))
+    changes = np.pad(sample[1:] != sample[:-1], ((1, 1), (0, 0)), constant_values=True)
+    levels, has_single = changes.sum(axis=0) - 1, (changes[1:] & changes[:-1]).any(axis=0)
+    codes = (
+        (levels > 1)
+        & (levels <= CODE_LEVELS)
+        & ~has_single
+        & ~np.array(list(map(is_axis, columns)))
+    )
     measured = np.count_nonzero(levels > 3 * CODE_LEVELS)
     if measured < 2 or not codes.any():
         return np.zeros_like(codes)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
@@ -16,6 +16,7 @@ from graphspec.io.objects.anndata import (
     COMPONENTS,
     AnnDataLike,
     annotations,
+    checked_names,
     column_values,
     is_anndata,
 )
@@ -72,6 +73,10 @@ class PointTable:
     center: Floats = field(repr=False)
     scale: Floats = field(repr=False)
     notes: tuple[Note, ...]
+
+    def with_names(self, names: Collection[Hashable] | None) -> PointTable:
+        """The same points under a caller's names, if any are given."""
+        return self if names is None else replace(self, names=checked_names(names, len(self.names)))
 
     @property
     def is_scaled(self) -> bool:

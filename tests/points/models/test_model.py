@@ -158,8 +158,8 @@ def rewritten(folder, header=(), **arrays):
 
 
 def test_a_later_version_asks_for_an_upgrade(tmp_path):
-    with pytest.raises(gs.InputError, match=r"version 2.*upgrade"):
-        gs.load_model(rewritten(tmp_path, {"version": 2}))
+    with pytest.raises(gs.InputError, match=r"version 3.*upgrade"):
+        gs.load_model(rewritten(tmp_path, {"version": 3}))
 
 
 @pytest.mark.parametrize(

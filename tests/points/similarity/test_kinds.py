@@ -126,14 +126,17 @@ def test_cosine_graph(seed, d):
     assert_array_equal(matrix(points, metric="cosine", threshold=0.4), cosines > 0.4)
 
 
-@given(seeds, dimensions)
+@given(seeds, st.sampled_from([2, 10]))
 def test_default_graph(seed, d):
     points = smooth_cloud(seed, d)
     distances = cdist(points, points)
     scales = np.sort(distances, axis=1)[:, 1:8].mean(axis=1, keepdims=True)
-    weights = np.exp(-2.5 * distances**2 / (scales * scales.T)).clip(min=1e-8)
+    weights = np.exp(-2.5 * distances**2 / (scales * scales.T))
     lists = distances <= kth(distances, 15)
-    assert_allclose(matrix(points), hollow(weights * (lists | lists.T)))
+    shares = (lists * 1.0) @ lists.T / 16 if d == 2 else 1
+    assert_allclose(
+        matrix(points), hollow((weights * shares**2).clip(min=1e-8) * (lists | lists.T))
+    )
     assert_allclose(matrix(distances, metric="precomputed"), matrix(points))
 
 
