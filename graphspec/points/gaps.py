@@ -43,7 +43,7 @@ class Trial:
     """A partition: its labels, and each cluster's points and the share of weight that leaves it."""
 
     labels: Ints
-    sizes: Floats
+    sizes: Floats | Ints
     leaks: Floats
 
     @property
@@ -84,7 +84,7 @@ def stretched(values: Floats) -> Floats:
     return (values ** (1 / ROOT) + SQUARE_ROOT_WEIGHT * np.sqrt(values)) / (1 + SQUARE_ROOT_WEIGHT)
 
 
-def outliers(sizes: Floats, k: int) -> Bools:
+def outliers(sizes: Floats | Ints, k: int) -> Bools:
     """Which clusters are too small to count among k groups: under half the mean size's root."""
     return sizes < np.sqrt(sizes.sum() / k) / 2
 
@@ -110,11 +110,7 @@ def rank_gaps(values: Floats, components: int, cloud: Cloud) -> GapOrder:
     widen = bool(stand_ins or last_cost < STILL_STRUCTURED) and len(values) <= most
     faint = gap < SHAPE_GAP or (scores.max() < SHAPE_GAP / 2 and errors < STANDARD_ERRORS)
     dips = _dips(cloud, best.labels)
-    # No cut through one group is as cheap as the edges of a single point.
-    narrow = values[1] < BOTTLENECK / cloud.nodes or leak < 1 / cloud.nodes
-    # Along a line, the longest of shapes, each eigenvalue is at most 4 times the last.
-    narrow |= not cloud.by_density and values[k] > 4 * CLEAR_LEAD * values[k - 1]
-    if components == 1 and faint and not narrow and not any(dips):
+    if components == 1 and faint and not any(dips) and not _has_narrow_link(values, k, cloud):
         reason = "No gap stands out from those of a single group: no cluster structure."
         clear = bool(CLEAR_LEAD * gap < SHAPE_GAP)
         return GapOrder((1, *order), clear, reason, widen=widen and stand_ins)
@@ -142,6 +138,16 @@ def _scores(gaps: Floats, first: int, cloud: Cloud) -> Floats:
         best = max(best, scores[place])
     scores[list(promising[FIRST_VALUES:])] = 0
     return scores
+
+
+def _has_narrow_link(values: Floats, k: int, cloud: Cloud) -> bool:
+    """Whether some cut is cheaper than any through one group, given the best k."""
+    # Weighting by density magnifies chance, so that the first cut and a ratio tell little.
+    cuts = (k,) if cloud.by_density else (k, 2)
+    # Along a line, the longest of shapes, each eigenvalue is at most 4 times the last.
+    jumps = not cloud.by_density and values[k] > 4 * CLEAR_LEAD * values[k - 1]
+    severs_a_point = all(cloud.trial(one).leaks.max() >= 1 / cloud.nodes for one in cuts)
+    return bool(jumps or values[1] < BOTTLENECK / cloud.nodes or not severs_a_point)
 
 
 def _dips(cloud: Cloud, labels: Ints) -> list[bool]:

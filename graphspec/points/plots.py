@@ -1,5 +1,7 @@
 """A cloud by cluster, its eigenvectors, and DBSCAN's k-distance curve."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
@@ -20,7 +22,7 @@ from graphspec.spectral.spectrum import spectrum
 
 VERTICES = 2_000  # the curve only rises, so this many trace it to the width of its line
 MOST_BARS = 120
-BAND = 0.42  # half the height of an eigenvector's strip
+BAND = 0.36  # half the height of an eigenvector's strip
 OUTLIER_FACTOR = 10  # distances this far above the radius would flatten the knee
 
 
@@ -136,8 +138,12 @@ def plot_eigenvectors(
     found = spectrum(graph, min(check_count("count", count), graph.n_nodes), laplacian=laplacian)
     vectors = found.vectors
     ax, places = style.axes(ax, SQUARE), -np.arange(vectors.shape[1])
-    look = {"ms": style.marker_size(len(x), across=60, largest=5), "mew": 0, "color": style.BLUE}
-    for place, vector in zip(places, vectors.T, strict=True):
+    look: dict[str, Any] = {
+        "ms": style.marker_size(len(x), across=60, largest=5),
+        "mew": 0,
+        "color": style.BLUE,
+    }
+    for place, vector in zip(places.tolist(), vectors.T, strict=True):
         ax.axhline(place, color=style.PALE, lw=0.8, zorder=0)
         heights = place + BAND * vector / np.abs(vector).max()
         ax.plot(x, heights, "o", rasterized=vectors.size > style.RASTER_ABOVE, **look)

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from graphspec.graph.edge_list import EdgeList
 from graphspec.io.input import InputFile, ReadOptions, damaged
-from graphspec.io.objects.anndata import COMPONENTS, annotations, neighbor_key
+from graphspec.io.objects.anndata import COMPONENTS, neighbor_key, observations
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
 from graphspec.runtime.messages import Note
@@ -34,7 +34,7 @@ def read_h5ad(file: InputFile, options: ReadOptions) -> EdgeList:
         if entries.shape != (len(data.obs),) * 2:
             raise ValueError("the graph is not one of the observations")
     entries.eliminate_zeros()
-    names, attributes, notes = annotations(data)
+    names, attributes, notes = observations(data)
     return EdgeList(
         names.astype(str).astype(object),
         entries.row,

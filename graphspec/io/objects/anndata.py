@@ -38,7 +38,7 @@ def is_anndata(obj: object) -> TypeGuard[AnnDataLike]:
     return all(hasattr(obj, part) for part in ("obs", "obsm", "obsp"))
 
 
-def annotations(
+def observations(
     data: AnnDataLike,
 ) -> tuple[NDArray[Any], dict[str, NDArray[Any]], tuple[Note, ...]]:
     """The observations' names, the columns of `obs`, and a note if the names could not be used."""
@@ -81,7 +81,7 @@ def from_anndata(
 ) -> Graph:
     """Its neighbour graph, with the observations' names and the columns of `obs`."""
     key = neighbor_key(list(data.obsp), weight, "graph")
-    names, attributes, notes = annotations(data)
+    names, attributes, notes = observations(data)
     graph = from_matrix(data.obsp[key], names, unweighted=unweighted, symmetrize=symmetrize)
     taken = Note(f"Took the graph in obsp[{key!r}]")
     return replace(graph, attributes=attributes, notes=(taken, *notes, *graph.notes))

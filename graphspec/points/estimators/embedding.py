@@ -126,7 +126,6 @@ class SpectralEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Spect
         rows = validate_data(self, X, reset=False, **_ACCEPTED)
         with using_threads(self._threads()):
             chunks = row_chunks(rows.shape[0], CHUNK_ENTRIES // self._row_entries + 1)
-            # In a chunk's own order, so that an error can name the row.
             placed = np.vstack([self._placed(rows[some], some.start) for some in chunks])
             if self._points is not None:
                 nearest = nearest_neighbors(self._points, 1, queries=_features(rows))

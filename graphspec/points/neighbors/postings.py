@@ -50,8 +50,8 @@ class Postings:
     def _relative(self, queries: sparse.csr_array) -> Floats:
         """The distances' powers, less each query's own term."""
         powers = queries[:, self._full].toarray() @ self._dense.T
-        parts = ((one.indptr, one.indices, one.data) for one in (queries, self._columns))
-        _correct(*parts, self._lengths, self._power, powers)
+        rows, columns = ((one.indptr, one.indices, one.data) for one in (queries, self._columns))
+        _correct(rows, columns, self._lengths, self._power, powers)
         return powers
 
 

@@ -43,7 +43,7 @@ def replicate_radius(counts: Ints, n: int, neighborhood: int) -> float | None:
         if sum([clumps > neighborhood, sizes.max() < left, far]) >= 2:
             found.append((pairs[octave + APART] / pairs[octave], octave))
     # One octave more takes in the clumps that are wider than those of the sample.
-    return _radius(min(found)[1] + 1) if found else None
+    return _radius(int(min(found)[1]) + 1) if found else None
 
 
 def clumps_within(found: Neighbors, radius: float) -> Copies:
@@ -57,4 +57,4 @@ def clumps_within(found: Neighbors, radius: float) -> Copies:
 
 
 def _radius(octave: int) -> float:
-    return float(np.ldexp(1.0, int(octave) - _UNIT_OCTAVE))
+    return float(np.ldexp(1.0, octave - _UNIT_OCTAVE))

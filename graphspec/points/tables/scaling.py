@@ -51,7 +51,9 @@ def choose_scaling(
 ) -> Scaling:
     """The scaling that was asked for, or else the one that the table needs."""
     width = values.shape[1]
-    center, scale, codes = np.zeros(width), np.ones(width), np.zeros(width, dtype=bool)
+    center: Floats = np.zeros(width)
+    scale: Floats = np.ones(width)
+    codes: Bools = np.zeros(width, dtype=bool)
     wanted, reason = bool(standardize), "as requested"
     if standardize is not None:
         if standardize:

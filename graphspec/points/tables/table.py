@@ -15,10 +15,10 @@ from graphspec.graph.graph import Graph
 from graphspec.io.objects.anndata import (
     COMPONENTS,
     AnnDataLike,
-    annotations,
     checked_names,
     column_values,
     is_anndata,
+    observations,
 )
 from graphspec.points.distances import EUCLIDEAN, SYMMETRY_TOLERANCE, Metric
 from graphspec.points.neighbors.search import TREE_DIMENSIONS
@@ -106,7 +106,7 @@ def as_points(
     if standardize is None and if_scales_differ and scaling.standardized:
         return _scaled(table, table.center, table.scale, if_scales_differ)
     notes = [scaling.note]
-    if codes := [table.columns[column] for column in np.flatnonzero(scaling.codes)]:
+    if codes := [table.columns[column] for column in np.flatnonzero(scaling.codes).tolist()]:
         text = (
             f"Gave next to no weight to columns of codes, which split every group: {listing(codes)}"
         )
@@ -279,7 +279,7 @@ def _from_anndata(
     """Its principal components if it has them, which share one unit, and else X."""
     reduced = COMPONENTS in data.obsm
     table = _from_array(data.obsm[COMPONENTS] if reduced else data.X, columns, id_column)
-    names, attributes, notes = annotations(data)
+    names, attributes, notes = observations(data)
     notes += (Note(f"Measured the points by {f'obsm[{COMPONENTS!r}]' if reduced else 'X'}"),)
     if reduced and columns is None:
         table = replace(table, columns=tuple(f"PC{int(column) + 1}" for column in table.columns))

@@ -150,6 +150,20 @@ def test_version_1_files_still_open():
     assert density.assign([[0, 1], [1.6, 1.6], [11, 0]]).labels.tolist() == [0, -1, 1]
 
 
+def test_version_2_files_still_open():
+    model, new = gs.load_model(STORED / "version-2.npz"), np.eye(3, 30)
+    assert (model.points.shape, model.points.nnz) == ((24, 30), 48)
+    assert model.assign(new).labels.tolist() == [0, 1, -1]
+
+
+def test_sparse_points_that_reach_outside_their_table_are_refused(tmp_path):
+    parts = dict(np.load(STORED / "version-2.npz"))
+    parts["points_indices"][5] = 10**6
+    np.savez(tmp_path / "altered.npz", **parts)
+    with pytest.raises(gs.InputError, match="not a graphspec model"):
+        gs.load_model(tmp_path / "altered.npz")
+
+
 def rewritten(folder, header=(), **arrays):
     parts = dict(np.load(STORED / "version-1.npz")) | arrays
     parts["header"] = json.dumps(json.loads(str(parts["header"])) | dict(header))
