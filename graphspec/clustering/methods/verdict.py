@@ -1,16 +1,20 @@
 """How many groups a connected network has: gaps propose, and their partitions decide."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
-from graphspec.clustering.gaps import LEAD, Grounds, best_first, on_different_scales, stands_out
-from graphspec.clustering.methods.communities import SPECTRAL_K, Communities
-from graphspec.clustering.scales.model import Fit
-from graphspec.clustering.scales.resolutions import best_of
-from graphspec.measures.cuts import ClusterCuts, cluster_cuts
+from graphspec.clustering.gaps import (
+    FIRST_VALUES,
+    LEAD,
+    Grounds,
+    best_first,
+    on_different_scales,
+    stands_out,
+)
+from graphspec.clustering.methods.communities import SPECTRAL_K, WIDE_GAP, Communities
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.spectral.counts import BLUR, count_error
 
@@ -34,7 +38,8 @@ class Verdict:
     Attributes:
         order: The values of k, best first.
         standing_out: Those whose gaps stand out.
-        decided_by: Whether a clear gap gave the first, or the fit.
+        decided_by: Whether a gap gave the first, or the fit.
+        clear: Whether that gap stands out, and its partition bears it out.
         values: The spectrum, as far as it was needed.
         solved: How many of those values were solved for. The others are estimates.
     """
@@ -42,6 +47,7 @@ class Verdict:
     order: tuple[int, ...]
     standing_out: tuple[int, ...]
     decided_by: Grounds
+    clear: bool
     values: Floats
     solved: int
 
@@ -55,51 +61,73 @@ def judge(network: Communities, most: int) -> Verdict:
     """Choose k, up to `most`.
 
     The finest gap that stands out and that its partition bears out is clear, and wins. Without
-    one, or if far finer groups fit far better, the partition that fits best wins.
+    one, or if finer groups fit far better, the partition that fits best wins.
     """
     values, solved = _spectrum(network)
     most = min(most, network.graph.n_nodes // 2)  # a cluster has two nodes or more
     # An eigenvalue of 1 or more speaks against clusters.
     last_gap = min(most, int(np.sum(values < 1 - 1e-9)), len(values) - 1)
     values, solved, standing_out = _standing_out(network, values, solved, last_gap)
-    cuts = cache(lambda k: cluster_cuts(network.graph, network.partition(k)))
-    fit = cache(lambda k: Fit.of(cuts(k)).saved)
-    widest = best_first(np.diff(values[1 : min(last_gap, SPECTRAL_K) + 1]), 2)
-    proposed = on_different_scales(widest, _PROPOSALS, standing_out)
-    k = clear = next((k for k in standing_out[::-1] if _missed_share(cuts(k), values) < 1 / 2), 1)
+    first = values[1 : min(last_gap, SPECTRAL_K) + 1]
+    # A mesh's eigenvalues grow like a power of k, so there a gap counts beside the mean spacing.
+    spacing = (
+        np.maximum(first[1:], _UNRESOLVED) / np.arange(2, len(first) + 1) if network.is_mesh else 1
+    )
+    widest = on_different_scales(best_first(np.diff(first) / spacing, 2), _PROPOSALS, standing_out)
 
-    rivals: list[int] = []
-    # The patches of a mesh always fit well, so there a clear gap is final.
-    if clear == 1 or not (network.is_mesh or values[clear] >= network.noise):
-        has_signal = most > 1 and values[1] < network.noise
-        fitted = (
-            [min(network.resolutions.best.k, most)] if network.graph.in_memory and most > 1 else []
-        )
-        scores: dict[int, float] = {}
-        for rival in (*fitted, *(sorted(proposed, reverse=True) if has_signal else ())):
-            discount = (1 - DOUBLING_COST) ** np.log2(rival)
-            hopeless = rival not in fitted and discount * _ceiling(network, values[:rival]) < max(
-                scores.values(), default=0
-            )
-            if rival > clear and not hopeless:
-                scores[rival] = discount * fit(rival)
-        rivals = sorted(scores, key=scores.__getitem__, reverse=True)
-        if (rivals and clear == 1 and (has_signal or fit(rivals[0]) > 0)) or (
-            rivals and clear > 1 and max(fit(clear), 0) < OVERRULED * fit(rivals[0])
-        ):
-            k = rivals[0]
+    def verdict(k: int, grounds: Grounds, *, clear: bool, rivals: Sequence[int] = ()) -> Verdict:
+        order = tuple(dict.fromkeys([k, *rivals, *sorted(widest)]))
+        return Verdict(order, standing_out, grounds, clear, values, solved)
+
+    clear = next((k for k in standing_out[::-1] if _missed_share(network, k, values) < 1 / 2), 1)
+    if clear > 1 and (network.is_mesh or values[clear] >= network.noise):
+        return verdict(clear, "gap", clear=True)
+    if network.is_mesh:
+        # Patches of any size fit a mesh, the smallest best. So the fit can only confirm a gap.
+        if widest and network.fit(widest[0]) > 0:
+            return verdict(widest[0], "gap", clear=False, rivals=widest)
+        return verdict(1, "fit", clear=False)
+
+    rivals = _by_fit(network, values, widest, clear, most)
+    best = network.fit(rivals[0]) if rivals else 0.0
+    if clear > 1 and max(network.fit(clear), 0) >= OVERRULED * best:
+        return verdict(clear, "gap", clear=True, rivals=rivals)
+    if not rivals or (best <= 0 and not network.has_signal):
+        alone = _is_one_group(values[: last_gap + 1])
+        return verdict(1, "gap" if alone else "fit", clear=alone)
     # A gap and the fit may also bear each other out.
-    agree = k in standing_out and fit(k) > 0 and _missed_share(cuts(k), values) < 1
-    order = tuple(dict.fromkeys([k, *rivals, *sorted(proposed)]))
-    return Verdict(order, standing_out, "gap" if k == clear > 1 or agree else "fit", values, solved)
+    agree = rivals[0] in standing_out and best > 0 and _missed_share(network, rivals[0], values) < 1
+    return verdict(rivals[0], "gap" if agree else "fit", clear=agree, rivals=rivals)
+
+
+def _by_fit(
+    network: Communities, values: Floats, widest: list[int], above: int, most: int
+) -> list[int]:
+    """The model's own k and those of the widest gaps, as far as they are `above` a k; best first."""
+    fitted = [min(network.resolutions.best.k, most)] if network.graph.in_memory and most > 1 else []
+    scores: dict[int, float] = {}
+    for k in [*fitted, *(sorted(widest, reverse=True) if network.has_signal else ())]:
+        discount = (1 - DOUBLING_COST) ** math.log2(k)
+        to_beat = max(scores.values(), default=-math.inf)
+        # A partition that cannot win need not be made.
+        if k > above and (not scores or discount * _ceiling(network, values[:k]) >= to_beat):
+            scores[k] = discount * network.fit(k)
+    return sorted(scores, key=scores.__getitem__, reverse=True)
+
+
+def _is_one_group(values: Floats) -> bool:
+    """Whether the gap after the zero leads the next ones, as in a random graph but no lattice."""
+    first, *later = np.diff(values[: FIRST_VALUES + 1]) if len(values) > 1 else [1]
+    return bool(first > LEAD * max(later, default=0) + 1e-9)
 
 
 def _spectrum(network: Communities) -> tuple[Floats, int]:
-    """The first eigenvalues, and if the last of them is still no noise, estimates of the rest."""
+    """The whole spectrum, unless a wide gap among the first values is followed by noise alone."""
     values = network.first_values()
-    if network.is_mesh or values[-1] < network.noise or network.is_small:
-        return network.whole_spectrum()
-    return values, len(values)
+    ended = values[-1] >= network.noise and np.diff(values[1:]).max(initial=0) >= WIDE_GAP
+    if ended and not (network.is_mesh or network.is_exact):
+        return values, len(values)
+    return network.whole_spectrum()
 
 
 def _standing_out(
@@ -109,7 +137,7 @@ def _standing_out(
     # A gap below the accuracy of its eigenvalues is no gap.
     real = np.diff(values[:solved]) > network.error(values[1:solved])
     found = [k for k in (np.flatnonzero(real[1:most]) + 2).tolist() if stands_out(values, k)]
-    for near in _plateaus(values, solved, most):
+    for near in _plateaus(values, solved, most, BLUR * network.crowding):
         values, solved, k = _placed(network, values, solved, near)
         found.append(k)
     if network.is_mesh:
@@ -119,7 +147,7 @@ def _standing_out(
     return values, solved, tuple(sorted({k for k in found if 1 < k <= most}))
 
 
-def _plateaus(values: Floats, solved: int, most: int) -> list[int]:
+def _plateaus(values: Floats, solved: int, most: int, blur: float) -> list[int]:
     """About where gaps stand out among the estimated values.
 
     The blur spreads a gap over a few values, so each gap is taken together with those around it.
@@ -127,7 +155,7 @@ def _plateaus(values: Floats, solved: int, most: int) -> list[int]:
     ks = np.arange(solved, min(len(values), 2 * most + 1))
     spread = _spread(ks - solved)
     widths = values.take(ks + spread, mode="clip") - values[ks - 1 - spread]
-    found, open_ = [], (widths > BLUR) & (ks - spread <= most)
+    found, open_ = [], (widths > blur) & (ks - spread <= most)
     while open_.any():
         at = int(np.where(open_, widths, 0).argmax())
         scale = (ks > ks[at] / 2) & (ks <= 2 * ks[at])
@@ -154,9 +182,11 @@ def _placed(
         exact = network.first_values(near + reach)
         k = best_first(np.diff(exact[near - reach :]), near - reach + 1)[0]
         return np.maximum.accumulate(np.append(exact, values[len(exact) :])), len(exact), k
-    scales = network.resolutions.around(min(near + reach, len(values)))
-    close = [scale for scale in scales if abs(scale.k - near) <= reach and scale.k >= solved]
-    k = best_of(close).k if close else near
+    k = network.resolutions.best.k
+    if abs(k - near) > reach or k < solved:
+        scales = network.resolutions.around(min(near + reach, len(values)))
+        close = [scale for scale in scales if abs(scale.k - near) <= reach and scale.k >= solved]
+        k = max(close, key=lambda scale: scale.fit.saved).k if close else near
     below = np.linspace(solved - 1, near - 1 - spread, k - solved + 1).round().astype(int)
     above = (
         np.linspace(min(near + spread, len(values) - 1), len(values) - 1, len(values) - k)
@@ -175,11 +205,11 @@ def _ceiling(network: Communities, values: Floats) -> float:
     )
 
 
-def _missed_share(cuts: ClusterCuts, values: Floats) -> float:
+def _missed_share(network: Communities, k: int, values: Floats) -> float:
     """A bound on the share of the first k eigenvectors that the k clusters fail to describe.
 
     NCut exceeds the sum of the first k eigenvalues by at least a gap for each vector missed.
     A hypercube has gaps, but no clusters come near its eigenvectors.
     """
-    k = len(cuts.sizes)
-    return float((cuts.ncut - values[:k].sum()) / (k - 1) / (values[k] - values[k - 1]))
+    excess = network.cuts(k).ncut - values[:k].sum()
+    return float(excess / (k - 1) / max(values[k] - values[k - 1], _UNRESOLVED))
