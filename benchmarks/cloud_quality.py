@@ -120,7 +120,9 @@ def ablation_table(folder: Path) -> str:
     clouds = list(read_clouds(folder).values())
     sets = {
         "Corpus": clouds,
-        "With two strays": [each.with_strays() for each in clouds],
+        "Small ones with two strays": [
+            one.with_strays() for one in clouds if len(one.groups) < 2000
+        ],
         "Rings and spirals": drawn_clouds(cloud_families.rings)
         + drawn_clouds(cloud_families.spirals),
     }
@@ -132,7 +134,7 @@ def ablation_table(folder: Path) -> str:
         "No weighting by density": patch.object(method, "DENSITY_POWER", 0),
         "Rows not scaled to length 1": patch.object(method, "unit_rows", lambda rows: rows),
         "Strays may take a cluster": patch.object(
-            method.CloudAuto, "_has_wider_gap", lambda *_: False
+            method.CloudAuto, "_gap_follows", lambda *_: False
         ),
         "Small clusters cast no doubt": patch.object(gaps, "FULL_SIZE", 1),
         "Plain gaps": patch.object(gaps, "stretched", lambda values: values),

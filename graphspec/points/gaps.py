@@ -119,7 +119,7 @@ def rank_gaps(values: Floats, components: int, cloud: Cloud) -> GapOrder:
     # By Cheeger's inequality, a cut through a group leaks up to about the root of its eigenvalue.
     if leads and (leak < SEALED or (beyond_chance and leak < np.sqrt(values[k]) / 2)):
         reason = f"A clear gap follows eigenvalue {k:,}, and the clusters bear it out."
-        final = gap >= SHAPE_GAP or (leak < SEALED and last_cost >= BOTTLENECK)
+        final = gap >= SHAPE_GAP or (last_cost >= BOTTLENECK and not stand_ins)
         return GapOrder(order, True, reason, widen=widen and not final)
     reason = f"No clear gap; the one with the best clusters follows eigenvalue {k:,}."
     decided_by: Grounds = "gap" if gap == gaps.max() else "fit"

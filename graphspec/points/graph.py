@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -67,11 +68,11 @@ class SimilarityGraph(Graph):
         if self.points is not None:
             check_distinct(self.points, k)
 
-    def subgraph(self, rows: Ints | Bools) -> Self:
-        part = super().subgraph(rows)
+    def subgraph(self, rows: Ints | Bools | Iterable[Any]) -> Self:
+        chosen = self._row_numbers(rows)
+        part = super().subgraph(chosen)
         if part is self:
             return self
-        chosen = self._row_numbers(rows)
         by_point = {
             name: getattr(self, name) for name in ("points", "spacing", "copy_of", "counts")
         }

@@ -65,7 +65,7 @@ def image_graph(
         image: Grey values, height × width, or colours, height × width × up to 4 channels.
         mask: True for the pixels to use.
         sigma: The width in exp(-d² / 2σ²), for the distance d between two colours. By default it is
-            the root mean square of d over all adjacent pixels, so the units do not matter.
+            the mean of d over all adjacent pixels, so the units do not matter.
 
     Returns:
         A Graph with a node for each pixel. Its `to_image` lays labels out as the image.
@@ -82,7 +82,7 @@ def image_graph(
     first, second = _adjacent(used)
     unit = np.abs(colors).max() or 1.0
     distances = np.linalg.norm((colors[first] - colors[second]) / unit, axis=1)
-    width = sigma / unit if sigma else np.sqrt(np.mean(distances**2)) if distances.any() else 1.0
+    width = sigma / unit if sigma else distances.mean() if distances.any() else 1.0
     weights = np.maximum(gaussian(distances, width), WEAKEST_LINK)
     adjacency = pair_adjacency(first, second, weights, len(colors))
     note = Note(f"Joined adjacent pixels, with Gaussian weights of sigma = {width * unit:.4g}")

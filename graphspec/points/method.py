@@ -157,7 +157,7 @@ class CloudAuto(Method):
         if (
             wider > k
             and np.count_nonzero(~self._outliers(labels, k)) >= k
-            and self._has_wider_gap(wider, k)
+            and self._gap_follows(wider, k)
         ):
             return self._joined(points, labels, k)
         return plain
@@ -218,9 +218,13 @@ class CloudAuto(Method):
         rows = np.flatnonzero(~kept & (twins >= 0))
         return rows, twins[rows]
 
-    def _has_wider_gap(self, k: int, than: int) -> bool:
-        gaps = np.diff(stretched(self._spectrum(k + 1 - self.count)))
-        return bool(gaps[k - 1] > gaps[than - 1])
+    def _gap_follows(self, wider: int, k: int) -> bool:
+        """Whether the gap of `wider` beats that of k, or half its standard error.
+
+        That asks little, since it is worse to merge two groups than to split one.
+        """
+        gaps = np.diff(stretched(self._spectrum(wider + 1 - self.count)))
+        return bool(gaps[wider - 1] > min(gaps[k - 1], self._counts.sum() ** -0.5 / 2))
 
     def _joined(self, points: Rows, labels: Ints, k: int) -> Split:
         """Reduce more than k groups to k: outliers go first, then the nearest groups are joined."""

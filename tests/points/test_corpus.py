@@ -19,5 +19,5 @@ def test_mean_scores_reach_their_targets(corpus):
             found = (gs.cluster(graph, k).labels[known] for k in (int(row["k"]), "auto"))
             scores.append([adjusted_mutual_info_score(groups[known], labels) for labels in found])
     given, chosen = np.mean(scores, axis=0)
-    assert given >= 0.92
-    assert chosen >= 0.85
+    assert given >= 0.93
+    assert chosen >= 0.91

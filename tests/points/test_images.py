@@ -22,7 +22,7 @@ def test_weights_follow_the_formula_inside_a_mask():
     image, mask = rng.random((6, 9, 3)), rng.random((6, 9)) < 0.8
     adjacent = cdist(np.argwhere(mask), np.argwhere(mask), "chebyshev") == 1
     squares = cdist(image[mask], image[mask], "sqeuclidean")
-    for sigma, variance in [(0.2, 0.04), (None, squares[adjacent].mean())]:
+    for sigma, variance in [(0.2, 0.04), (None, np.sqrt(squares[adjacent]).mean() ** 2)]:
         graph = gs.image_graph(image, mask=mask, sigma=sigma)
         assert_allclose(graph.to_numpy(), adjacent * np.exp(-squares / variance / 2).clip(1e-4))
     assert_array_equal(graph.to_image(np.ones(mask.sum(), int)), np.where(mask, 1, -1))

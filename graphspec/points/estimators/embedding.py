@@ -51,10 +51,9 @@ class SpectralEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Spect
             one of the nearest neighbours. Its diagonal plays no part.
         n_neighbors_, gamma_: The values used, where the affinity has a use for them.
 
-    >>> line = [[0], [1], [2], [3], [4]]
-    >>> fitted = gs.SpectralEmbedding(1, affinity="rbf").fit(line)
-    >>> (fitted.transform([[0.5], [3.5]]) > 0).ravel().tolist()
-    [True, False]
+    >>> fitted = gs.SpectralEmbedding(1, affinity="rbf").fit([[0], [1], [2], [4], [5]])
+    >>> (fitted.transform([[0.5], [4.5]]) > 0).ravel().tolist()
+    [False, True]
     """
 
     def __init__(

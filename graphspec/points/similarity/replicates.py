@@ -11,15 +11,18 @@ from graphspec.runtime.arrays import Floats, Ints
 APART = 3
 # No groups lie a million of their diameters apart; rounding errors do.
 FAR_APART = 20
-# Distances from 2^-1074 to 2^1024, with room for a look that far beyond the last.
-_OCTAVES = 2100 + FAR_APART
-_UNIT_OCTAVE = 1075
+# The exponents that a distance can have, and that of the distances just below 1.
+_OCTAVES = 2048
+_UNIT_OCTAVE = 1022
 
 
-def count_by_octave(distances: Floats) -> Ints:
-    """Entry i counts the distances above 0 and below `_radius(i)`."""
-    octaves = np.frexp(distances[distances > 0])[1] + _UNIT_OCTAVE
-    return np.bincount(octaves, minlength=_OCTAVES).cumsum()
+def count_by_octave(distances: Floats, own: int) -> Ints:
+    """Entry i counts the other points that lie within `_radius(i)` of point `own`."""
+    # The exponent's bits, which np.frexp takes several times as long to give.
+    octaves = distances.view(np.int64) >> np.finfo(np.float64).nmant
+    counts = np.bincount(octaves, minlength=_OCTAVES)
+    counts[octaves[own]] -= 1
+    return counts.cumsum()
 
 
 def replicate_radius(counts: Ints, n: int, neighborhood: int) -> float | None:

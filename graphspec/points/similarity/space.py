@@ -62,7 +62,7 @@ class Space:
         if exact.count <= NEIGHBORS:
             return exact
         counts = parallel_map(
-            lambda row: count_by_octave(np.delete(distinct.distances(row[None])[0], row)),
+            lambda row: count_by_octave(np.abs(distinct.distances(row[None])[0]), row),
             sample_rows(exact.count),
         )
         radius = replicate_radius(np.array(counts), exact.count, NEIGHBORS)
