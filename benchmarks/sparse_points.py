@@ -10,7 +10,10 @@ from scipy import sparse
 
 import graphspec as gs
 from benchmarks.harness import Job, Table
-from benchmarks.points import PEERS, Cloud, check
+from benchmarks.points import Cloud, check
+
+# The quickest first, since those that follow are cut off at its time.
+SOLVERS = [("lobpcg", "cluster_qr"), ("amg", "cluster_qr"), ("arpack", "cluster_qr")]
 
 
 def picture(side: int = 300) -> tuple[Any, Any]:
@@ -64,7 +67,7 @@ def theirs(cloud: Cloud, k: int, affinity: str, solver: str, assign: str) -> Cal
 
 
 def race(label: str, cloud: Cloud, k: int, affinity: str) -> Job:
-    peers = {", ".join(peer): partial(theirs, cloud, k, affinity, *peer) for peer in PEERS}
+    peers = {", ".join(peer): partial(theirs, cloud, k, affinity, *peer) for peer in SOLVERS}
     return Job(label, partial(ours, cloud, k, affinity), partial(check, cloud), peers, lead=15)
 
 

@@ -146,14 +146,14 @@ class CloudAuto(Method):
             return super()._split(k)
         if k < self.count:
             return self._joined(points, self._whole_components()[self.kept], k)
-        plain = super()._split(k)
+        plain = self._plain(k)
         if not self.settings.makes_any_k:
             return plain
         wider, labels = k, plain.labels[self.kept]
         # The further clusters may go to further outliers.
         most = min(len(self._originals), k + FIRST_VALUES)
         while wider < (needed := k + int(self._outliers(labels, k).sum())) < most:
-            wider, labels = needed, super()._split(needed).labels[self.kept]
+            wider, labels = needed, self._plain(needed).labels[self.kept]
         if (
             wider > k
             and np.count_nonzero(~self._outliers(labels, k)) >= k
@@ -162,12 +162,22 @@ class CloudAuto(Method):
             return self._joined(points, labels, k)
         return plain
 
+    def _plain(self, k: int) -> Split:
+        """The partition of the first k eigenvectors, in which outliers may have clusters."""
+        if k not in self._plain_splits:
+            self._plain_splits[k] = super()._split(k)
+        return self._plain_splits[k]
+
+    @cached_property
+    def _plain_splits(self) -> dict[int, Split]:
+        return {}
+
     def _spectrum(self, count: int) -> Floats:
         """A 0 for each component, and `count` more eigenvalues."""
         return np.append(np.zeros(self.count), self.smallest_values(count)[0])
 
     def _trial(self, k: int) -> Trial:
-        labels = self._by_kmeans.split(k).labels
+        labels = self._by_kmeans._plain(k).labels
         leaks, labels = cluster_cuts(self.graph, labels).ncuts, labels[self._originals]
         return Trial(labels, np.bincount(labels, self._counts, len(leaks)), leaks)
 
@@ -177,7 +187,7 @@ class CloudAuto(Method):
         if self.settings.assign == "kmeans":
             return self
         twin = copy(self)
-        twin.settings, twin._splits = replace(self.settings, assign="kmeans"), {}
+        twin.settings, twin._plain_splits = replace(self.settings, assign="kmeans"), {}
         return twin
 
     @cached_property
