@@ -13,7 +13,6 @@ Grounds: TypeAlias = Literal["gap", "fit", "components"]
 
 # The non-zero eigenvalues that every search starts with, and that a plot has room for.
 FIRST_VALUES = 20
-MOST_VALUES = 320
 # Gaps that agree to this many digits are ties, which rounding must not decide.
 _GAP_DIGITS = 9
 _ROUNDING = 10.0**-_GAP_DIGITS

@@ -41,7 +41,6 @@ _PAPERWORK = re.compile(r"__MACOSX/|(^|/)(\.|readme|licen[cs]e|gprops)|/$|\.(md|
 _NOT_TEXT = {
     "an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0{4}",
     "a PDF document": rb"%PDF-\d",
-    "an HDF5 file": rb"\x89HDF",
     "an SQLite database": rb"SQLite format 3\0",
     "R's own data": rb"RD[XA]\d\n|X\n\0\0\0",
     "a Python pickle": rb"\x80[\x02-\x05]",

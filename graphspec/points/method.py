@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
-from graphspec.clustering.gaps import FIRST_VALUES, MOST_VALUES, Ranking
+from graphspec.clustering.gaps import FIRST_VALUES, Ranking
 from graphspec.clustering.methods.base import SPLIT_COMPONENTS, Component, Method, Split, unit_rows
 from graphspec.graph.components import number_by_size
 from graphspec.graph.partition import UNASSIGNED
@@ -37,6 +37,8 @@ DENSITY_POWER = 8
 # Spacings count up to this factor either side of the median, which keeps the range of the
 # weights within what the eigensolver resolves.
 SPACING_RANGE = 3.0
+# Unless max_k says otherwise, the search for a gap ends at this many eigenvalues.
+MOST_VALUES = 320
 # LAPACK leaves residuals below this in a normalised Laplacian.
 _ROUNDING = 1e-12
 

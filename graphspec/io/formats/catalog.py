@@ -16,7 +16,7 @@ from graphspec.runtime.errors import InputError
 ReadFormat: TypeAlias = Literal[
     "table", "edgelist", "matrix", "graphml", "gexf", "gml", "pajek", "mtx", "metis", "sif",
     "adjlist", "npz", "json", "mat", "chaco", "string", "biogrid", "biogrid-physical",
-    "biogrid-genetic", "mitab", "konect", "snap", "sociopatterns", "nodexl",
+    "biogrid-genetic", "mitab", "konect", "snap", "sociopatterns", "nodexl", "h5ad",
 ]  # fmt: skip
 FORMATS: tuple[ReadFormat, ...] = get_args(ReadFormat)
 
@@ -34,6 +34,7 @@ _READERS = {
     "mat": "arrays:read_matlab",
     "json": "node_link:read_json",
     "chaco": "metis:read_metis",
+    "h5ad": "h5ad:read_h5ad",
 }
 # All other formats are tables.
 TABLES = tuple(format for format in FORMATS if format not in _READERS)
@@ -61,6 +62,7 @@ _WITHOUT_NAMED_WEIGHTS = {
     "mat": "a matrix",
 }
 
+HDF5 = b"\x89HDF\r\n\x1a\n"
 _HEAD_BYTES = 2**16
 _COMMENTS = r"(?:\s++|[#%][^\r\n]*+)*+"
 _XML = r"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^>\[]|\[.*?\])*+>)*+<(?:\w+:)?"
@@ -129,6 +131,8 @@ def format_of(file: InputFile, options: ReadOptions) -> str:
     """The stated format, or else the one that the file has."""
     if options.format:
         return options.format
+    if file.data.startswith(HDF5):
+        return "h5ad"
     if binary_table_format(file):
         return "table"
     if file.data.startswith((ZIP, b"\x93NUMPY")):

@@ -1,6 +1,7 @@
 """Whatever the caller holds, as a Graph."""
 
 import os
+from collections.abc import Collection, Hashable
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -10,6 +11,7 @@ from scipy import sparse
 
 from graphspec.graph.edge_list import Symmetrize, check_symmetrize
 from graphspec.graph.graph import Graph
+from graphspec.io.objects.anndata import AnnDataLike, checked_names, from_anndata, is_anndata
 from graphspec.io.objects.libraries import list_igraph, list_networkx
 from graphspec.io.objects.matrices import from_matrix
 from graphspec.runtime.arrays import is_instance
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 # An add-on's objects, such as a Dask DataFrame, are taken too.
 GraphLike: TypeAlias = (
     "Graph | networkx.Graph | igraph.Graph | sparse.sparray | sparse.spmatrix"
-    " | pandas.DataFrame | ArrayLike"
+    " | pandas.DataFrame | AnnDataLike | ArrayLike"
 )
 # Their objects are read here, which spares the search for an add-on.
 _OWN_LIBRARIES = ("builtins", "igraph", "networkx", "numpy", "pandas", "scipy")
@@ -37,17 +39,20 @@ def as_graph(
     weight: str | None = None,
     unweighted: bool = False,
     symmetrize: Symmetrize | None = None,
+    names: Collection[Hashable] | None = None,
 ) -> Graph:
     """Convert a network to a Graph, leaving the caller's object as it is.
 
     Args:
         obj: A Graph, a networkx or igraph graph, a SciPy sparse or square NumPy adjacency
-            matrix, or a DataFrame that is an edge table or an adjacency matrix. The edges of a
+            matrix, or a DataFrame that is an edge table or an adjacency matrix. An AnnData gives
+            its neighbour graph, or the entry of ``obsp`` that `weight` names. The edges of a
             Dask DataFrame stay on the workers of the current Dask client.
         weight: The edge attribute or column to use; by default ``weight``, in any letter case.
         unweighted: Give every listed edge the weight 1.
         symmetrize: Take the "sum", "max" or "mean" of each pair's two directions. By default
             they count once if they always agree, and add up otherwise.
+        names: A name for each node, in row order, in place of its number or its own name.
 
     Returns:
         The Graph. Its ``notes`` say what was dropped or merged.
@@ -60,6 +65,12 @@ def as_graph(
         <Graph: 3 nodes, 2 weighted edges>
     """
     check_symmetrize(symmetrize)
+    if names is not None:
+        require_edges(obj, Option("names"))
+        graph = as_graph(obj, weight=weight, unweighted=unweighted, symmetrize=symmetrize)
+        return replace(graph, names=checked_names(names, graph.n_nodes))
+    if is_anndata(obj):
+        return from_anndata(obj, weight=weight, unweighted=unweighted, symmetrize=symmetrize)
     if is_instance(obj, "networkx", "Graph"):
         return list_networkx(obj, weight=weight, unweighted=unweighted).to_graph(symmetrize)
     if is_instance(obj, "igraph", "Graph"):

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from graphspec.io.formats.arrays import NPY_SIGNATURE, load_npy
-from graphspec.io.formats.catalog import network_signature
+from graphspec.io.formats.catalog import HDF5, network_signature
+from graphspec.io.formats.h5ad import read_observations
 from graphspec.io.input import FilePath, InputFile, ReadOptions, load
 from graphspec.io.node_tables import KEY_NAMES
 from graphspec.io.tables.columns import simplified
@@ -77,6 +78,8 @@ def read_points(
     )
     if source.data.startswith(NPY_SIGNATURE):
         frame, notes = _array_frame(source), [Note("Read as a NumPy array of points")]
+    elif source.data.startswith(HDF5):
+        frame, notes = read_observations(source)
     elif format := network_signature(source):
         option = Option("is_points", True, in_python="read_points()")
         raise InputError(source.name, f"this is a network ({format})", ("read it without ", option))
