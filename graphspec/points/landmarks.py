@@ -1,12 +1,14 @@
 """From points to labels in one call; very large clouds through a few points that stand in."""
 
-from collections.abc import Hashable, Mapping
+import math
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from inspect import signature
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
+from scipy import sparse
 
 from graphspec.clustering.assign.rows import FinalStep
 from graphspec.clustering.cluster import Clustering, cluster
@@ -22,8 +24,10 @@ from graphspec.points.distances import (
 )
 from graphspec.points.models.model import Model, model_of
 from graphspec.points.neighbors.search import Search, nearest_neighbors
+from graphspec.points.rows import Rows, canonical
 from graphspec.points.similarity.build import similarity_graph
 from graphspec.points.similarity.recipe import EdgeWeights, GraphKind, Kernel
+from graphspec.points.similarity.space import NEIGHBORS, positive
 from graphspec.points.tables.table import ColumnNames, PointsLike, PointTable, as_points
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.display import Displayable
@@ -61,6 +65,8 @@ class PointOptions(TypedDict, total=False):
     refine: bool
     rule: Rule
     max_k: int | None
+    min_size: int | None
+    max_size: int | None
     keep_small: bool
     solver: SolverName
 
@@ -125,6 +131,7 @@ def cluster_points(
     subsample: int | None = None,
     columns: ColumnNames | None = None,
     id_column: Hashable | None = None,
+    names: Collection[Hashable] | None = None,
     standardize: bool | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -133,7 +140,8 @@ def cluster_points(
     """Build the similarity graph of some points and cluster it.
 
     Args:
-        points: An array or DataFrame with one row for each point.
+        points: As `similarity_graph` takes them, with its `columns`, `id_column`, `names` and
+            `standardize`.
         k: The number of clusters, or "auto".
         landmarks: Cluster this many k-means centroids; each point follows the nearest one.
         subsample: Cluster this many points drawn at random; the others follow the nearest one.
@@ -157,11 +165,13 @@ def cluster_points(
     }
     metric = metric_of(options)
     table = as_points(points, metric, columns=columns, id_column=id_column, standardize=standardize)
-    chosen, features, n = table, table.features, len(table.features)
+    table = table.with_names(names)
+    chosen, features, n = table, table.features, len(table.names)
     representative: Ints = np.arange(n)
     notes: tuple[Note, ...] = ()
     with using_threads(threads):
-        if (landmarks or subsample or n) < n:
+        if reduced := (landmarks or subsample or n) < n:
+            _refuse_sizes(for_cluster)
             if landmarks:
                 stand_ins = place_landmarks(features, landmarks, rng, metric)
             else:
@@ -171,6 +181,10 @@ def cluster_points(
             text = f"Clustered {what} in place of the {n:,} points, which follow the nearest one"
             notes = (Note(f"{text}. The cuts are those of the smaller graph"),)
         graph = similarity_graph(chosen, seed=seed, **options)
+        if reduced:
+            graph = replace(graph, counts=np.bincount(representative).astype(np.float64))
+        if reduced and graph.spacing is not None:
+            graph = replace(graph, spacing=_spacing_among(features, chosen.features, metric))
         clustering = cluster(graph, k, seed=seed, **for_cluster)
     labels, notes = number_by_size(clustering.labels[representative]), (*clustering.notes, *notes)
     return PointClustering(labels, table, representative, clustering, metric.name, metric.p, notes)
@@ -186,12 +200,26 @@ def _known(keywords: Mapping[str, object]) -> dict[str, Any]:
     return dict(keywords)
 
 
-def _represent(table: PointTable, stand_ins: Floats, metric: Metric) -> tuple[PointTable, Ints]:
+def _represent(table: PointTable, stand_ins: Rows, metric: Metric) -> tuple[PointTable, Ints]:
     """The table of the stand-ins that some point is nearest to, and each point's row in it."""
     nearest = nearest_rows(stand_ins, table.features, metric)
-    used = np.bincount(nearest, minlength=len(stand_ins)) > 0
+    used = np.bincount(nearest, minlength=stand_ins.shape[0]) > 0
     smaller = replace(table, features=stand_ins[used], names=np.arange(used.sum()), attributes={})
     return smaller, (np.cumsum(used) - 1)[nearest]
+
+
+def _spacing_among(points: Rows, stand_ins: Rows, metric: Metric) -> Floats:
+    """How closely all the points lie around each stand-in. Landmarks alone lie almost evenly."""
+    # Between a neighbourhood, which is noisy, and a landmark's whole share, which is costly.
+    count = math.isqrt(points.shape[0] * min(NEIGHBORS, stand_ins.shape[0]) // stand_ins.shape[0])
+    return positive(nearest_neighbors(points, count, metric, queries=stand_ins).distances.mean(1))
+
+
+def _refuse_sizes(options: Mapping[str, object]) -> None:
+    for name in ("min_size", "max_size"):
+        if options.get(name) is not None:
+            text = "it would count the stand-ins, not the points"
+            raise InputError(Option(name), text, "leave it out, or cluster all points")
 
 
 def _check_sizes(k: int | str, **sizes: int | None) -> None:
@@ -203,13 +231,13 @@ def _check_sizes(k: int | str, **sizes: int | None) -> None:
         check_count(name, size, minimum=1 if isinstance(k, str) else check_count("k", k))
 
 
-def draw_subsample(points: Floats, size: int, rng: np.random.Generator) -> Ints:
+def draw_subsample(points: Rows, size: int, rng: np.random.Generator) -> Ints:
     """The rows of `size` distinct points, or of all if there are fewer, in their order."""
     distinct = find_copies(points).first
     return np.sort(rng.choice(distinct, min(size, len(distinct)), replace=False))
 
 
-def place_landmarks(points: Floats, count: int, rng: np.random.Generator, metric: Metric) -> Floats:
+def place_landmarks(points: Rows, count: int, rng: np.random.Generator, metric: Metric) -> Rows:
     """The centroids of k-means with up to `count` clusters.
 
     The k-means that assigns clusters seeks the best few centres, and compares each row with all.
@@ -218,18 +246,21 @@ def place_landmarks(points: Floats, count: int, rng: np.random.Generator, metric
     if metric.name == "cosine":
         points = unit_rows(points)
     starts = draw_subsample(points, count, rng)
-    extra = rng.choice(len(points), min(POINTS_PER_LANDMARK * count, len(points)), replace=False)
+    n = points.shape[0]
+    extra = rng.choice(n, min(POINTS_PER_LANDMARK * count, n), replace=False)
     sample, centers = points[np.union1d(starts, extra)], points[starts]
     with stage("Placing the landmarks", LLOYD_STEPS) as advance:
         for _ in range(LLOYD_STEPS):
             owners = nearest_rows(centers, sample, metric)
-            sizes = np.bincount(owners)
-            sums = np.column_stack([np.bincount(owners, column) for column in sample.T])
-            centers = sums[sizes > 0] / sizes[sizes > 0, None]
+            _, owners, sizes = np.unique(owners, return_inverse=True, return_counts=True)
+            means = sparse.csr_array((1 / sizes[owners], (owners, np.arange(len(owners)))))
+            centers = (
+                means @ sample if isinstance(sample, np.ndarray) else canonical(means @ sample)
+            )
             advance()
     return centers
 
 
-def nearest_rows(points: Floats, queries: Floats, metric: Metric) -> Ints:
+def nearest_rows(points: Rows, queries: Rows, metric: Metric) -> Ints:
     """The row of the point that is nearest to each query."""
     return nearest_neighbors(points, 1, metric, queries=queries).indices[:, 0]

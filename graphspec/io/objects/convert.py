@@ -1,6 +1,7 @@
 """Whatever the caller holds, as a Graph."""
 
 import os
+from collections.abc import Collection, Hashable
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -12,6 +13,7 @@ from graphspec.graph.edge_list import EdgeList, Negatives, Repeats, Symmetrize, 
 from graphspec.graph.graph import Graph
 from graphspec.io.input import ReadOptions
 from graphspec.io.kinds import graph_of
+from graphspec.io.objects.anndata import AnnDataLike, checked_names, from_anndata, is_anndata
 from graphspec.io.objects.libraries import list_igraph, list_networkx
 from graphspec.io.objects.matrices import from_matrix
 from graphspec.runtime.arrays import is_instance
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 # An add-on's objects, such as a Dask DataFrame, are taken too.
 GraphLike: TypeAlias = (
     "Graph | networkx.Graph | igraph.Graph | sparse.sparray | sparse.spmatrix"
-    " | pandas.DataFrame | ArrayLike"
+    " | pandas.DataFrame | AnnDataLike | ArrayLike"
 )
 # Their objects are read here, which spares the search for an add-on.
 _OWN_LIBRARIES = ("builtins", "igraph", "networkx", "numpy", "pandas", "scipy")
@@ -42,12 +44,14 @@ def as_graph(
     negatives: Negatives = "signed",
     repeats: Repeats | None = None,
     two_mode: bool | None = None,
+    names: Collection[Hashable] | None = None,
 ) -> Graph:
     """Convert a network to a Graph, leaving the caller's object as it is.
 
     Args:
         obj: A Graph, a networkx or igraph graph, a SciPy sparse or NumPy adjacency
-            matrix, or a DataFrame that is an edge table or an adjacency matrix. The edges of a
+            matrix, or a DataFrame that is an edge table or an adjacency matrix. An AnnData gives
+            its neighbour graph, or the entry of ``obsp`` that `weight` names. The edges of a
             Dask DataFrame stay on the workers of the current Dask client.
         weight: The edge attribute or column to use; by default ``weight``, in any letter case.
         unweighted: Give every listed edge the weight 1.
@@ -60,6 +64,7 @@ def as_graph(
             edges of a multigraph are counted.
         two_mode: Whether the edges run between two kinds of node: a list's two columns, or a
             matrix's rows and columns. By default the source says so, or its headers do.
+        names: A name for each node, in row order, in place of its number or its own name.
 
     Returns:
         The Graph. Its ``notes`` say what was dropped or merged.
@@ -75,6 +80,17 @@ def as_graph(
         weight=weight, unweighted=unweighted, symmetrize=symmetrize,
         negatives=negatives, repeats=repeats, two_mode=two_mode,
     )  # fmt: skip
+    if names is None:
+        return _converted(obj, weight, options)
+    require_edges(obj, Option("names"))
+    graph = _converted(obj, weight, options)
+    return replace(graph, names=checked_names(names, graph.n_nodes))
+
+
+def _converted(obj: Any, weight: str | None, options: ReadOptions) -> Graph:
+    unweighted = options.unweighted
+    if is_anndata(obj):
+        return from_anndata(obj, options)
     if is_instance(obj, "networkx", "Graph"):
         return graph_of(list_networkx(obj, weight=weight, unweighted=unweighted), options)
     if is_instance(obj, "igraph", "Graph"):
