@@ -29,6 +29,7 @@ from graphspec.datasets import list_datasets
 from graphspec.graph.edge_list import NEGATIVES, REPEATS, SYMMETRIZE
 from graphspec.graph.graph import Graph
 from graphspec.io.formats.catalog import FORMATS
+from graphspec.io.objects.convert import as_graph
 from graphspec.io.read import read
 from graphspec.measures.components import largest_component
 from graphspec.runtime.errors import InputError
@@ -121,7 +122,8 @@ SIMILARITY = bundle(
         "--metric metric": valued(
             "NAME",
             "The distance: euclidean, manhattan, minkowski, cosine, "
-            "or precomputed for a matrix of distances.",
+            "or precomputed for a matrix of distances. "
+            "With correlation, the nodes are the columns.",
         ),
         "--minkowski-p p": valued("P", "Minkowski's power.", float),
         "--search search": valued("NAME", "The neighbour search: auto, exact, approximate."),
@@ -205,6 +207,7 @@ class CommandInput:
 
         options = self.column_options | self.similarity_options
         graph: Graph = similarity_graph(self.points, seed=seed, **options)
+        graph = as_graph(graph, **self.network_options)
         if "nodes" in self.node_options:
             graph = join_nodes(graph, self.node_options["nodes"])
         return largest_component(graph) if "largest_component" in self.node_options else graph
@@ -257,10 +260,12 @@ def find_input(name: str, is_points: bool, **options: Any) -> CommandInput:
             path, is_points = str(datasets[name].path), datasets[name].kind == "points"
         elif close := get_close_matches(name, datasets, n=1, cutoff=0.75):
             raise InputError(name, "no such file", f"did you mean the data set {close[0]}?")
+    is_points |= options.get("similarity_options", {}).get("metric") == "correlation"
     data = CommandInput(name, path, is_points, **options)
     if is_points:
         data.require_edges(POINTS)
-        for keyword in data.network_options:
+        signed = data.similarity_options.get("metric") == "correlation"
+        for keyword in [key for key in data.network_options if not (signed and key == "negatives")]:
             text = "this option is for networks, and INPUT holds points"
             raise InputError(Option(keyword), text, "leave it out")
     data.require_points(*data.column_options, *data.similarity_options)

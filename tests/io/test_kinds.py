@@ -58,8 +58,8 @@ def test_known_cases():
 def test_signed_triangles(read, signs, zeros):
     pairs = ["a b", "b c", "c a", "d e", "e f", "f d"]
     graph = read("".join(f"{pair} {sign}\n" for pair, sign in zip(pairs, signs, strict=False)))
-    check = gs.analyze(graph).multiplicity
-    assert (check.zeros, check.holds) == (zeros, True)
+    check = gs.verify_multiplicity(graph)
+    assert (check.zero_eigenvalues, check.verdict) == (zeros, "holds")
 
 
 @pytest.mark.parametrize(

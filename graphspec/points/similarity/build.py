@@ -1,19 +1,28 @@
 """From a table of points to a similarity graph."""
 
 from collections.abc import Collection, Hashable
-from typing import get_args
+from typing import Literal, get_args
 
 from scipy import sparse
 
+from graphspec.graph.graph import Graph
+from graphspec.io.objects.convert import as_graph
 from graphspec.points.distances import Metric, MetricName, coordinate_metric
 from graphspec.points.graph import SimilarityGraph
 from graphspec.points.neighbors.search import Search
 from graphspec.points.similarity import kinds
 from graphspec.points.similarity.adaptive import adaptive_graph
+from graphspec.points.similarity.correlations import correlation_graph
 from graphspec.points.similarity.edges import check_kernel
 from graphspec.points.similarity.recipe import EdgeWeights, GraphKind, Kernel, Recipe
 from graphspec.points.similarity.space import Space
-from graphspec.points.tables.table import ColumnNames, PointsLike, as_points, as_square_table
+from graphspec.points.tables.table import (
+    ColumnNames,
+    PointsLike,
+    as_points,
+    as_samples,
+    as_square_table,
+)
 from graphspec.runtime.errors import InputError, check_choice, check_count
 from graphspec.runtime.messages import Note, Option
 from graphspec.runtime.progress import stage
@@ -42,7 +51,7 @@ def similarity_graph(
     sigma: float | None = None,
     gamma: float | None = None,
     kernel: Kernel | None = None,
-    metric: MetricName = "euclidean",
+    metric: MetricName | Literal["correlation"] = "euclidean",
     p: float = 2.0,
     search: Search = "auto",
     columns: ColumnNames | None = None,
@@ -51,7 +60,7 @@ def similarity_graph(
     standardize: bool | None = None,
     seed: int = 0,
     threads: int | None = None,
-) -> SimilarityGraph:
+) -> Graph:
     """The graph that joins similar points. Its notes say how it was made.
 
     Args:
@@ -67,7 +76,8 @@ def similarity_graph(
         gamma: The rate in exp(-γ d²).
         kernel: A function from two sets of points to the matrix of their similarities.
         metric: ``euclidean``, ``manhattan``, ``minkowski`` with power ``p``, ``cosine``, or
-            ``precomputed`` if ``points`` is the matrix of distances.
+            ``precomputed`` if ``points`` is the matrix of distances. With ``correlation`` the rows
+            are samples, and the result is the signed network of the columns.
         search: ``exact`` or ``approximate`` neighbours; ``auto`` is exact unless that is too slow.
         columns: The features; by default all numeric columns but ids and class labels.
         id_column: The column that names the points.
@@ -86,6 +96,15 @@ def similarity_graph(
     [[0.0, 1.0, 0.0], [1.0, 0.0, 1.0], [0.0, 1.0, 0.0]]
     """
     recipe = Recipe(kind, n_neighbors, weights, epsilon, threshold, sigma, gamma, kernel).checked()
+    if metric == "correlation":
+        asked = vars(Recipe(kind, n_neighbors, weights, epsilon, None, sigma, gamma, kernel))
+        for name in (name for name, value in asked.items() if value not in (None, "auto")):
+            raise InputError(
+                Option(name), (Option("metric", metric), " has no use for it"), "leave it out"
+            )
+        with using_threads(threads):
+            graph = correlation_graph(as_samples(points, columns, id_column), threshold)
+        return as_graph(graph, names=names)
     check_choice("search", search, get_args(Search))
     check_count("seed", seed, minimum=0)
     distance = Metric(metric, p)

@@ -157,6 +157,24 @@ def as_square_table(
     return replace(table, notes=_reading_notes(matrix) if _is_frame(matrix) else ())
 
 
+def as_samples(points: Any, columns: ColumnNames | None, id_column: Hashable | None) -> PointTable:
+    """A table whose columns are to be correlated. Cells may be missing."""
+    chosen = [columns] if isinstance(columns, str) else columns
+    points = points.to_df() if is_anndata(points) else points
+    table = (_from_frame if _is_frame(points) else _from_array)(points, chosen, id_column)
+    if np.isinf(stored(table.features)).any():
+        raise InputError(
+            _source(points), "a value is infinite", "correct it, or leave its cell empty"
+        )
+    # The notes on features would speak of the rows as points.
+    notes = _reading_notes(points) if _is_frame(points) else ()
+    if table.attributes:
+        notes += (
+            Note(f"Left out columns that are no variables: {listing(list(table.attributes))}"),
+        )
+    return replace(table, notes=notes)
+
+
 def _sparse_similarities(matrix: Any) -> PointTable:
     """Lists of neighbours are seldom symmetric, so each pair gets the mean of its two entries."""
     table = _unscaled(matrix, None)
