@@ -75,6 +75,8 @@ class Leading:
 
     def __init__(self, spectra: Spectra, size: int, solved: Graph, regularization: float) -> None:
         self.size, self.solved, self._spectra = size, solved, spectra
+        # For roles, each node has two rows, and each strength is also an eigenvalue when negated.
+        self._copies = solved.n_nodes // size
         self.regularization = regularization * float(solved.degrees.mean())
         self._operator = Operator.normalized(solved, self.regularization)
         self._energy = squared_norm(solved, self._operator.scale)
@@ -197,8 +199,7 @@ class Leading:
 
     def _noise_after(self, first: Floats) -> float:
         """The same for the weights that these strengths leave unexplained."""
-        # Each singular value is an eigenvalue twice, once with each sign.
-        copies, linked = self.solved.n_nodes // self.size, np.count_nonzero(self.solved.degrees)
+        copies, linked = self._copies, int(np.count_nonzero(self.solved.degrees))
         rest = self._energy - copies * float(first @ first)
         return semicircle_edge(rest, max(linked - copies * len(first), 1))
 
@@ -216,7 +217,8 @@ class Leading:
 
     def _embedded(self, count: int) -> tuple[Floats, Floats]:
         pairs = self._spectra.pairs(self._operator, count, tol=self._tol, repeatable=True)
-        return pairs.values, self.coordinates(pairs.vectors, (1 - pairs.values).clip(0))
+        rows = self.coordinates(pairs.vectors, (1 - pairs.values).clip(0))
+        return pairs.values.repeat(self._copies), rows
 
 
 class OnLeading(Method):
@@ -238,12 +240,7 @@ class OnLeading(Method):
         return Component(rows, self.graph.subgraph(rows), part.solver, part.regularization)
 
     def rows(self, component: Component, k: int) -> tuple[Floats, Floats]:
-        values, rows = self._of(component).embedding(k)
-        # The final steps that rotate the rows need a column for each cluster.
-        if self.settings.assign in ("qr", "discretize") and (missing := k - rows.shape[1]) > 0:
-            filler = np.full((len(rows), missing), k**-0.5)
-            return np.append(np.zeros(missing), values), np.hstack([filler, rows])
-        return values, rows
+        return self._of(component).embedding(k)
 
     def refine(self, component: Component, labels: Ints) -> Ints:
         return self._of(component).refined(labels)
@@ -297,6 +294,13 @@ class OnLeading(Method):
             return Split(self._finished(rough))
         refined = self._united((rows, part.partition(n)) for rows, part, n in shares)
         return Split(self._finished(refined), self._finished(rough))
+
+    def _assign(self, rows: Floats, k: int, graph: Graph) -> Ints:
+        if self.settings.assign in ("qr", "discretize"):
+            # These turn k columns, so they get the rows' k main directions, and a constant if short.
+            rows = np.hstack([rows, np.full((len(rows), max(k - rows.shape[1], 0)), k**-0.5)])
+            rows = rows @ np.linalg.eigh(rows.T @ rows)[1][:, ::-1]
+        return super()._assign(rows, k, graph)
 
     def _part(self, index: int) -> Leading:
         if index not in self._parts:
