@@ -121,6 +121,6 @@ class Settings:
         elif needs_edges or self.operator:
             graph.require_unsigned(needs_edges or Option("operator", self.operator))
         elif graph.signed and self.refine and self.method in ("ncut", "ratiocut"):
-            remedy = ("leave it out, or pass ", Option("refine", False))
+            unrefined = ("leave it out, or pass ", Option("refine", False))
             cause = "its refinement is not offered for a signed network"
-            raise InputError(Option("method", self.method), cause, remedy)
+            raise InputError(Option("method", self.method), cause, unrefined)

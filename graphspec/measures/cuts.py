@@ -126,8 +126,8 @@ def cluster_cuts(graph: Graph, labels: Ints) -> ClusterCuts:
     if graph.signed:
         friends, foes = (cluster_cuts(part, labels) for part in graph.by_sign)
         rest = friends.unassigned_volume + foes.unassigned_volume
-        volumes, cuts = friends.volumes + foes.volumes, friends.cuts + foes.cuts
-        return ClusterCuts(friends.sizes, volumes, cuts, rest, foes)
+        sums = friends.volumes + foes.volumes, friends.cuts + foes.cuts
+        return ClusterCuts(friends.sizes, *sums, rest, foes)
     k = int(labels.max()) + 1
     groups = np.where(labels < 0, k, labels)
     volumes = cluster_sums(groups, graph.degrees, k + 1)

@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pytest
+from planted_kinds import planted
 
 import graphspec as gs
 from graphspec.spectral import solver, spectra
@@ -27,6 +28,8 @@ GRAPHS = {
             [nx.powerlaw_cluster_graph(n, 3, 0.7, seed=n) for n in (900, 500, 60, 6, 5)]
         )
     ),
+    "signed": lambda: planted("signed", 1600, 9000, 5, noise=0.45)[0],
+    "two-mode": lambda: planted("two-mode", 1600, 7000, 5, noise=0.6)[0],
     "cloud": lambda: gs.similarity_graph(_blobs(1700)),
     "neighbours": lambda: gs.similarity_graph(_blobs(1700), kind="knn"),
 }
@@ -57,11 +60,29 @@ def solves(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"method": "njw"}, {"rule": "textbook"}, {"operator": "transition"}], ids=str
+    ("name", "options"),
+    [
+        (name, options)
+        for name in GRAPHS
+        for options in ({}, {"method": "njw"}, {"rule": "textbook"}, {"operator": "transition"})
+        if not (name == "signed" and "operator" in options)
+    ],
+    ids=str,
 )
-@pytest.mark.parametrize("name", GRAPHS)
 def test_a_k_has_one_partition_whether_given_chosen_or_a_candidate(name, options):
-    graph, options = GRAPHS[name](), {"seed": 3, **options}
+    _assert_one_partition(GRAPHS[name](), {"seed": 3, **options})
+
+
+def test_the_same_holds_for_roles(solves):
+    graph = planted("directed", 1600, 9000, 5, noise=0.5)[0]
+    analysis = gs.analyze(graph, method="roles")
+    _assert_no_repeats(solves)
+    solves.clear()
+    assert str(analysis) and analysis._repr_html_() and not solves
+    _assert_one_partition(graph, {"method": "roles"})
+
+
+def _assert_one_partition(graph, options):
     analysis, chosen = gs.analyze(graph, **options), gs.cluster(graph, **options)
     assert np.array_equal(analysis.labels, chosen.labels)
     with_other_k = gs.analyze(graph, 30, n=5, tol=1e-6, **options)
@@ -82,6 +103,10 @@ def test_the_same_holds_for_the_lowest_cut():
 @pytest.mark.parametrize("name", GRAPHS)
 def test_an_analysis_repeats_no_work_on_a_matrix(name, options, solves):
     gs.analyze(GRAPHS[name](), **options)
+    _assert_no_repeats(solves)
+
+
+def _assert_no_repeats(solves):
     assert solves
     for steps in solves.values():
         for index, (count, tol, has_start) in enumerate(steps):
@@ -90,7 +115,9 @@ def test_an_analysis_repeats_no_work_on_a_matrix(name, options, solves):
             assert all(count > done or tol < reached for done, reached, _ in steps[:index]), steps
 
 
-@pytest.mark.parametrize("name", ["karate", "vague groups", "components", "cloud"])
+@pytest.mark.parametrize(
+    "name", ["karate", "vague groups", "components", "cloud", "signed", "two-mode"]
+)
 def test_showing_a_result_starts_no_solve(name, solves, tmp_path):
     graph = GRAPHS[name]()
     results = gs.analyze(graph), gs.choose_k(graph), gs.cluster(graph), gs.cluster(graph, 3)

@@ -52,11 +52,13 @@ def kmeans(
     weights: Floats | None = None,
     restarts: int = 10,
     steady: bool = False,
+    start: Ints | None = None,
 ) -> KMeans:
     """Split the rows into k non-empty clusters of low inertia Σ w ‖row - its mean‖².
 
     The best of up to ``restarts`` k-means++ starts is improved by moving the least useful centres
-    into the widest clusters. With ``steady``, the centres come from splits and merges instead.
+    into the widest clusters. With ``steady``, the centres come from splits and merges instead,
+    and with ``start`` from those labels.
     ``weights`` must be positive.
     Equal rows share a cluster unless fewer than k rows are distinct.
     """
@@ -78,7 +80,10 @@ def kmeans(
         )
         if not compiled or _far_apart(starts[0]):
             break
-    centers = starts[0] if steady else best_centers(sample, starts, rng)
+    if start is None:
+        centers = starts[0] if steady else best_centers(sample, starts, rng)
+    else:
+        centers = (cluster_means(rows, start, k, weights) - sampler.origin) / sampler.unit
     # A last sample of a good part of the rows would save less than it costs.
     while compiled and 3 * (size := size * _GROWTH) < n:
         centers = sampler.draw(size).settle(centers, tol=_SAMPLE_TOL, max_steps=_MAX_STEPS).centers

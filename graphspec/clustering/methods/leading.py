@@ -5,6 +5,7 @@ may stand for more than g groups: two hostile camps take one vector, as do sende
 docs/kind-methods.md explains each step.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -70,8 +71,6 @@ class Leading:
     """
 
     value_name: ClassVar[str]
-    # Whether k-means starts from splits and merges, or else several times at random.
-    steady: ClassVar[bool]
 
     def __init__(self, spectra: Spectra, size: int, solved: Graph, regularization: float) -> None:
         self.size, self.solved, self._spectra = size, solved, spectra
@@ -101,6 +100,10 @@ class Leading:
     def without_gap(self, widest: list[int], signal: int, most: int) -> tuple[list[int], Grounds]:
         """Values of k, best first, given the `widest` gaps and the strengths above the noise."""
         raise NotImplementedError
+
+    def first_labels(self, rows: Floats, k: int) -> Ints | None:
+        """Where k-means starts, unless that is left to it."""
+        return None
 
     def suffice(self, k: int, gap: int) -> bool:
         """Whether the vectors before a gap are all that k clusters need."""
@@ -154,7 +157,7 @@ class Leading:
         strengths = self.strengths(width)
         signal = int(np.sum(strengths > self.noise))
         # A strength of 0 or less speaks against clusters.
-        ranked = strengths[1 : min(most, np.sum(strengths > _ROUNDING)) + 1]
+        ranked = strengths[1 : min(most, int(np.sum(strengths > _ROUNDING))) + 1]
         widest = on_different_scales(best_first(-np.diff(ranked), 2), _PROPOSALS)
         last = min(most, len(strengths) - _FOLLOWING if len(strengths) < self.size else most)
         gaps = [gap for gap in range(last, 0, -1) if self._ends_signal(strengths, gap)]
@@ -175,7 +178,7 @@ class Leading:
         elif grounds == "fit":
             reason = f"No clear gap; the partition into {order[0]:,} clusters fits the edges best."
         else:
-            reason = f"No clear gap; the widest suggests {order[0]:,} clusters."
+            reason = f"No clear gap; the widest for its place suggests {order[0]:,} clusters."
         return Count(tuple(order), False, grounds, reason, width)
 
     def most_distinct(self, gap: int, most: int) -> tuple[int, float]:
@@ -203,6 +206,10 @@ class Leading:
         rest = self._energy - copies * float(first @ first)
         return semicircle_edge(rest, max(linked - copies * len(first), 1))
 
+    def above_chance(self, k: int) -> float:
+        """The silhouette of k clusters from k vectors over chance's, which falls as 1 / √k."""
+        return self.apart(k, k) * math.sqrt(k)
+
     def apart(self, k: int, vectors: int) -> float:
         """The mean silhouette of k clusters that are made from that many vectors."""
         return self._assigned(k, vectors)[1]
@@ -210,8 +217,9 @@ class Leading:
     def _assigned(self, k: int, vectors: int) -> tuple[Ints, float]:
         """k clusters from that many vectors, and their silhouette there."""
         if (k, vectors) not in self._rough:
-            rows, steady = self._embedded(vectors)[1], self.steady and k <= RUNGS[2]
-            labels = kmeans(rows, k, seed=self._spectra.seed, steady=steady).labels
+            rows = self._embedded(vectors)[1]
+            start, seed = self.first_labels(rows, k), self._spectra.seed
+            labels = kmeans(rows, k, seed=seed, steady=k <= RUNGS[2], start=start).labels
             self._rough[k, vectors] = labels, _silhouette(rows, labels, k)
         return self._rough[k, vectors]
 
@@ -297,7 +305,7 @@ class OnLeading(Method):
 
     def _assign(self, rows: Floats, k: int, graph: Graph) -> Ints:
         if self.settings.assign in ("qr", "discretize"):
-            # These turn k columns, so they get the rows' k main directions, and a constant if short.
+            # These turn k columns, so they get the main directions, and a constant if short.
             rows = np.hstack([rows, np.full((len(rows), max(k - rows.shape[1], 0)), k**-0.5)])
             rows = rows @ np.linalg.eigh(rows.T @ rows)[1][:, ::-1]
         return super()._assign(rows, k, graph)

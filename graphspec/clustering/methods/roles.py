@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from graphspec.clustering.gaps import Grounds
+from graphspec.clustering.gaps import Grounds, best_first
 from graphspec.clustering.methods.base import unit_rows
 from graphspec.clustering.methods.communities import tamed
 from graphspec.clustering.methods.leading import Leading, OnLeading
@@ -16,6 +16,8 @@ from graphspec.spectral.spectra import Spectra
 # τ as a share of the mean degree. How much a node sends or receives is part of its role, so the
 # degrees are evened out far less than for communities.
 REGULARIZATION = 1.0
+# Ward's method takes time and memory as the square of the rows.
+_WARD_ROWS = 1000
 
 
 class Roles(Leading):
@@ -25,7 +27,6 @@ class Roles(Leading):
     """
 
     value_name = "singular value"
-    steady = False
 
     def __init__(self, spectra: Spectra, arcs: sparse.csr_array) -> None:
         n, back = arcs.shape[0], arcs.T.tocsr()
@@ -44,13 +45,23 @@ class Roles(Leading):
     def counts_for(self, gap: int) -> range:
         return range(gap, 2 * gap + 1)
 
+    def first_labels(self, rows: Floats, k: int) -> Ints | None:
+        """Ward's clusters. With many roles of a few nodes each, other starts lead anywhere."""
+        from scipy.cluster.hierarchy import fcluster, ward
+
+        return fcluster(ward(rows), k, "maxclust") - 1 if len(rows) <= _WARD_ROWS else None
+
     def suffice(self, k: int, gap: int) -> bool:
         return k == gap or super().suffice(k, gap)
 
     def without_gap(self, widest: list[int], signal: int, most: int) -> tuple[list[int], Grounds]:
-        """The widest gap above the noise. The first value only says who is active."""
-        gap = next((gap for gap in widest if gap <= signal), min(signal, most))
-        return [self.most_distinct(gap, most)[0] if signal > 1 else 1, *widest], "gap"
+        """The widest gap for its place, up to the noise. The first value only shows activity."""
+        if (last := min(signal, most)) < 2:
+            return [1, *widest], "gap"
+        # Singular values fall ever more slowly, so a gap counts beside the mean spacing there.
+        places = np.arange(2, last + 1)
+        gap = best_first(-np.diff(self.strengths(last + 1)[1:]) * places, 2)[0]
+        return [self.most_distinct(gap, most)[0], *widest], "gap"
 
 
 class ByRoles(OnLeading):

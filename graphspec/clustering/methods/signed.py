@@ -34,7 +34,6 @@ class Camps(Leading):
     """
 
     value_name = "eigenvalue"
-    steady = True
 
     def __init__(self, spectra: Spectra, graph: Graph) -> None:
         super().__init__(
@@ -61,9 +60,8 @@ class Camps(Leading):
         """There are no fewer groups than strengths above the noise. Beyond that the fit decides."""
         least = max(min(signal, most), 2)
         if self.solved.is_dense:
-            # Correlations from few samples have noise beyond the edge. So the count is that at
-            # which the silhouette stands highest above chance, which falls like 1 / √k.
-            least = max(range(2, least + 1), key=lambda k: self.apart(k, k) * k**0.5)
+            # Correlations from few samples have noise beyond the edge.
+            least = max(range(2, least + 1), key=self.above_chance)
         proposed = {k for gap in (least, *widest) for k in self.counts_for(gap)}
         fits = {k: self._fit(k) for k in sorted(proposed) if least <= k <= most}
         order = sorted(fits, key=fits.__getitem__, reverse=True)

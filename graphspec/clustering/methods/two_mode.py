@@ -2,8 +2,6 @@
 
 from functools import cached_property
 
-import numpy as np
-
 from graphspec.clustering.methods.communities import Communities
 from graphspec.clustering.methods.network import NetworkAuto
 from graphspec.clustering.scales.model import Fit
@@ -32,7 +30,7 @@ class CoClusters(Communities):
         return two_mode_bulk_edge(self.graph, scale, max(self._smaller_side, 1))
 
     def vectors_used(self, k: int) -> int:
-        """As in any network, or just k if their clusters fit better.
+        """As in any network, or just k or 2 k if their clusters fit better.
 
         Nodes with nearly the same neighbours, such as two drafts of a text, are common here, and
         each such pair fills one of the later vectors.
@@ -41,10 +39,10 @@ class CoClusters(Communities):
         if usual == k or self.by_moves(k):
             return usual
         if k not in self._used:
-            rough = {count: self._assigned(k, count) for count in (k, usual)}
+            rough = {count: self._assigned(k, count) for count in {k, min(2 * k, usual), usual}}
             refined = {count: self.refined(labels) for count, labels in rough.items()}
-            fits = [Fit.of(cluster_cuts(self.graph, one)).saved for one in refined.values()]
-            self._used[k] = best = (k, usual)[np.argmax(fits)]
+            fits = {count: Fit.of(cluster_cuts(self.graph, refined[count])) for count in rough}
+            self._used[k] = best = max(sorted(fits), key=lambda count: fits[count].saved)
             self._rough[k], self._refined[k] = rough[best], refined[best]
         return self._used[k]
 

@@ -19,11 +19,11 @@ def move_by_signs(graph: Graph, labels: Ints) -> Ints:
     """
     matrix, labels, sizes = graph.adjacency, labels.astype(np.int64), np.bincount(labels)
     # In these units, a product of two degrees is the weight that chance puts between the nodes.
-    degrees = [part.degrees / np.sqrt(part.degrees.sum() or 1) for part in graph.by_sign]
-    volumes = [cluster_sums(labels, one) for one in degrees]
+    friends, foes = (part.degrees / np.sqrt(part.degrees.sum() or 1) for part in graph.by_sign)
+    volumes = cluster_sums(labels, friends), cluster_sums(labels, foes)
     edges, spare = (matrix.indptr, matrix.indices, matrix.data), sizes // 2
     for _ in range(SWEEPS):
-        moves = _sweep(*edges, labels, spare, *degrees, *volumes, np.zeros(len(sizes)))
+        moves = _sweep(*edges, labels, spare, friends, foes, *volumes, np.zeros(len(sizes)))
         if moves <= _SETTLED * len(labels):
             break
     return labels

@@ -3,10 +3,10 @@
 import networkx as nx
 import numpy as np
 import pytest
+from planted_kinds import planted
 from scipy import linalg
 
 import graphspec as gs
-from benchmarks.kinds import planted
 from graphspec.measures.agreement import adjusted_rand_index
 
 METHODS = {"signed": "auto", "two-mode": "auto", "directed": "roles"}
