@@ -165,7 +165,7 @@ class EdgeList:
 def _notes_on_kind(graph: Graph, directed: bool | None) -> list[Note]:
     notes = []
     if graph.signed:
-        hostile = np.count_nonzero(graph.adjacency.data < 0) // 2
+        hostile = int(np.count_nonzero(graph.adjacency.data < 0)) // 2
         text = f"The network is signed, with a negative weight on {counted(hostile, 'edge')}"
         drop, absolute = (Option("negatives", choice) for choice in ("drop", "absolute"))
         notes.append(Note(text, (drop, " drops such edges, and ", absolute, " drops the sign")))

@@ -27,15 +27,15 @@ def graph_of(edges: EdgeList, options: ReadOptions) -> Graph:
 
 def settled(edges: EdgeList, options: ReadOptions) -> EdgeList:
     """The edges as the options on negative weights, repeats and sides leave them."""
-    if options.negatives != "signed" and edges.weight is not None:
-        negative = (edges.weight < 0) & np.isfinite(edges.weight)
-        some = counted(np.count_nonzero(negative), "negative weight")
+    if options.negatives != "signed" and (weight := edges.weight) is not None:
+        negative = (weight < 0) & np.isfinite(weight)
+        some = counted(int(negative.sum()), "negative weight")
         if negative.any() and options.negatives == "drop":
             note = Note(f"Dropped the edges of {some}; their nodes stay")
             edges = edges.take(np.flatnonzero(~negative)).with_notes(note)
         elif negative.any():
             note = Note(f"Took the absolute value of {some}")
-            edges = replace(edges, weight=abs(edges.weight)).with_notes(note)
+            edges = replace(edges, weight=abs(weight)).with_notes(note)
     if options.repeats or options.unweighted:
         edges = replace(edges, counts_repeats=options.repeats == "count")
     if options.repeats == "once" and edges.weight is not None:

@@ -39,7 +39,7 @@ def from_matrix(matrix: Any, options: ReadOptions, names: Any = None, columns: A
     _check_real(matrix, two_mode)
     dense, missing = isinstance(matrix, np.ndarray), 0
     if dense and (names is not None or _has_unit_diagonal(matrix)):
-        missing = np.count_nonzero(absent := np.isnan(matrix))
+        missing = int((absent := np.isnan(matrix)).sum())
         matrix = np.where(absent, 0, matrix) if missing else matrix
     matrix = _canonical_copy(matrix)
     names = np.arange(matrix.shape[0]) if names is None else names
@@ -126,10 +126,8 @@ def _are_distances(matrix: sparse.csr_array) -> bool:
 
 def _is_triangle(entries: sparse.coo_array) -> bool:
     n = entries.shape[0]
-    fewer, more = sorted(np.count_nonzero(half) for half in (
-        entries.row < entries.col, entries.row > entries.col
-    ))  # fmt: skip
-    return not fewer and more > max(1, _FULL * n * (n - 1) / 2)
+    above, below = int((entries.row < entries.col).sum()), int((entries.row > entries.col).sum())
+    return not (above and below) and above + below > max(1, _FULL * n * (n - 1) / 2)
 
 
 def _has_unit_diagonal(matrix: NDArray[Any]) -> bool:

@@ -1,12 +1,12 @@
 """From a table of points to a similarity graph."""
 
 from collections.abc import Collection, Hashable
+from dataclasses import replace
 from typing import Literal, get_args
 
 from scipy import sparse
 
-from graphspec.graph.graph import Graph
-from graphspec.io.objects.convert import as_graph
+from graphspec.io.objects.anndata import checked_names
 from graphspec.points.distances import Metric, MetricName, coordinate_metric
 from graphspec.points.graph import SimilarityGraph
 from graphspec.points.neighbors.search import Search
@@ -60,7 +60,7 @@ def similarity_graph(
     standardize: bool | None = None,
     seed: int = 0,
     threads: int | None = None,
-) -> Graph:
+) -> SimilarityGraph:
     """The graph that joins similar points. Its notes say how it was made.
 
     Args:
@@ -104,7 +104,7 @@ def similarity_graph(
             )
         with using_threads(threads):
             graph = correlation_graph(as_samples(points, columns, id_column), threshold)
-        return as_graph(graph, names=names)
+        return graph if names is None else replace(graph, names=checked_names(names, graph.n_nodes))
     check_choice("search", search, get_args(Search))
     check_count("seed", seed, minimum=0)
     distance = Metric(metric, p)

@@ -1,9 +1,13 @@
 """The signed network of a table's variables, weighted by their correlations over its samples."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from graphspec.clustering.methods import auto_method
 from graphspec.graph.edge_list import EdgeList
 from graphspec.graph.graph import Graph
+from graphspec.points.graph import SimilarityGraph
 from graphspec.points.rows import dense
 from graphspec.points.tables.table import PointTable
 from graphspec.runtime.arrays import Floats, object_array
@@ -18,7 +22,22 @@ _BYTES_PER_PAIR = 80
 _ROUNDING = 1e-12
 
 
-def correlation_graph(table: PointTable, threshold: float | None) -> Graph:
+class CorrelationGraph(SimilarityGraph):
+    """Variables have no coordinates, so they are clustered as any network is."""
+
+    words = replace(
+        SimilarityGraph.words,
+        source="network",
+        graph="correlation network",
+        node="variable",
+        edge="edge",
+    )
+
+
+auto_method.register(CorrelationGraph, auto_method.dispatch(Graph))
+
+
+def correlation_graph(table: PointTable, threshold: float | None) -> CorrelationGraph:
     """Each column is a node. With a `threshold`, only correlations beyond ± it are edges."""
     samples, n = table.features.shape
     if samples < _FEWEST_SAMPLES or n < 2:
@@ -30,7 +49,7 @@ def correlation_graph(table: PointTable, threshold: float | None) -> Graph:
         _BYTES_PER_PAIR * n * (n + samples), what, ("choose some with ", Option("columns"))
     )
     matrix = np.triu(_pearson(dense(table.features)), 1)
-    unknown = np.count_nonzero(np.isnan(matrix))
+    unknown = int(np.isnan(matrix).sum())
     source, target = np.nonzero(abs(matrix) > (threshold or _ROUNDING))
     names = object_array(table.columns) if table.named else np.array(table.columns, dtype=int)
     beyond = f" beyond ±{threshold:g}" if threshold else ""
@@ -40,7 +59,8 @@ def correlation_graph(table: PointTable, threshold: float | None) -> Graph:
         text = f"Left out {counted(unknown, 'pair')} with a constant variable or too few samples"
         notes.append(Note(text))
     weights = matrix[source, target]
-    return EdgeList(names, source, target, weights, directed=False, notes=notes).to_graph()
+    graph = EdgeList(names, source, target, weights, directed=False, notes=notes).to_graph()
+    return CorrelationGraph(graph.adjacency, names, notes=graph.notes)
 
 
 def _pearson(values: Floats) -> Floats:

@@ -160,7 +160,7 @@ def as_square_table(
 def as_samples(points: Any, columns: ColumnNames | None, id_column: Hashable | None) -> PointTable:
     """A table whose columns are to be correlated. Cells may be missing."""
     chosen = [columns] if isinstance(columns, str) else columns
-    points = points.to_df() if is_anndata(points) else points
+    points = points.to_df() if hasattr(points, "to_df") else points  # an AnnData
     table = (_from_frame if _is_frame(points) else _from_array)(points, chosen, id_column)
     if np.isinf(stored(table.features)).any():
         raise InputError(
