@@ -1,0 +1,243 @@
+"""The search for one group round given rows. It reads only their surroundings' edges.
+
+A group is grown a node at a time, and cut off at the first plain boundary, or else at its core.
+Growth loses its way in a large, sparse group, where neighbours have few neighbours in common.
+There a short random walk takes over.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from heapq import heappop, heappush
+from math import inf, log
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy import sparse
+from scipy.special import rel_entr
+
+from graphspec.graph.graph import Graph
+from graphspec.runtime.arrays import Floats, Ints
+
+# A hub has links into every group, so links are divided by this power of the degree. With 0 hubs
+# join first, and with 1 leaves do.
+HUB_POWER = 0.25
+# At a plain boundary, members have this many times the links into the group that the next nodes
+# have, and both the group and its seeds keep this share of their weight inside.
+BOUNDARY, KEPT_SHARE = 2.0, 0.4
+# Without a boundary, what a core must gain in tightness to be e times as large.
+SIZE_COST = 2.0
+# Growth goes on to twice the size with the best evidence so far, and for this many nodes more.
+LOOK_AHEAD = 40
+# Growth gathers two links a member anywhere, as a tree has. With under twice that, the
+# walk is tried too.
+FEW_LINKS = 4
+# The walk's steps, the most edges that one step reads, and the rounds that tidy its group.
+WALK_STEPS, WALK_EDGES, TIDYING_ROUNDS = 10, 50_000, 4
+
+
+@dataclass(frozen=True)
+class Found:
+    """A group's rows, and whether it ends at a plain boundary."""
+
+    rows: list[int]
+    clear: bool
+
+
+@dataclass(frozen=True, eq=False)
+class LocalGraph:
+    """A graph's edges, read a few rows at a time, with its degrees and their sum."""
+
+    adjacency: sparse.csr_array
+    degrees: Floats
+    volume: float
+
+    @staticmethod
+    def of(graph: Graph) -> LocalGraph:
+        """The one for this graph, which is made on first use."""
+        if graph not in _known:
+            _known[graph] = LocalGraph(graph.adjacency, graph.degrees, float(graph.degrees.sum()))
+        return _known[graph]
+
+    def find(self, seeds: list[int], *, walk: bool = True) -> Found:
+        """The group that holds all the seeds. It need not be connected."""
+        linked = [seed for seed in seeds if self.degrees[seed] > 0]
+        if not linked:
+            return Found(seeds, False)
+        growth = _grow(self, linked)
+        size, clear = growth.end()
+        rows = growth.rows[:size]
+        if clear:
+            return Found(rows + self._enclosed(np.array(rows)), True)
+        if walk and self.inner(np.array(rows)).nnz < FEW_LINKS * size:
+            wide = _walk(self, np.array(linked))
+            # A smaller group has had its chance in the growth.
+            if len(wide) > LOOK_AHEAD:
+                return Found(wide.tolist(), True)
+        return Found(rows, False)
+
+    def _enclosed(self, group: Ints) -> list[int]:
+        """The outsiders with most of their weight in the group, by more than a link or two."""
+        reached, into = self.spread(group, np.ones(len(group)))
+        links = np.unique(self.adjacency[group].indices, return_counts=True)[1]
+        held = (2 * into > self.degrees[reached]) & (links > 2)
+        return np.setdiff1d(reached[held], group).tolist()
+
+    def links(self, row: int) -> Iterator[tuple[int, float]]:
+        """A node's neighbours, each with the edge's weight."""
+        matrix = self.adjacency
+        span = slice(matrix.indptr[row], matrix.indptr[row + 1])
+        return zip(matrix.indices[span].tolist(), matrix.data[span].tolist(), strict=True)
+
+    def weight_into(self, row: int, group: Collection[int]) -> float:
+        """The weight of a node's edges into a group."""
+        return sum(weight for other, weight in self.links(row) if other in group)
+
+    def attachment(self, weights: Floats, rows: Ints) -> Floats:
+        """What ranks the nodes that have these weights into a group."""
+        return weights / np.maximum(self.degrees[rows], np.finfo(float).tiny) ** HUB_POWER
+
+    def edge_ends(self, rows: Ints) -> Ints:
+        """How many edges each of the rows has."""
+        return self.adjacency.indptr[rows + 1] - self.adjacency.indptr[rows]
+
+    def spread(self, rows: Ints, values: Floats) -> tuple[Ints, Floats]:
+        """W x for an x that is 0 off these rows: the rows that it reaches, and its entries."""
+        edges = self.adjacency[rows]
+        reached, place = np.unique(edges.indices, return_inverse=True)
+        return reached, np.bincount(place, edges.data * values.repeat(np.diff(edges.indptr)))
+
+    def inner(self, rows: Ints) -> sparse.csr_array:
+        """W among the rows, in their order. SciPy's own indexing would pass over every column."""
+        edges, order = self.adjacency[rows].tocoo(), np.argsort(rows)
+        place = order[np.searchsorted(rows, edges.col, sorter=order) % len(rows)]
+        kept = rows[place] == edges.col
+        return sparse.csr_array((edges.data[kept], (edges.row[kept], place[kept])), [len(rows)] * 2)
+
+    def conductance(self, rows: Ints) -> float:
+        """W(A, Ā) / min(vol(A), vol(Ā)); 0 if no edge leaves."""
+        edges, volume = self.adjacency[rows], self.degrees[rows].sum()
+        cut = edges.data[~np.isin(edges.indices, rows, kind="sort")].sum()
+        return float(cut / max(min(volume, self.volume - volume), cut)) if cut else 0.0
+
+    def evidence(self, group: Collection[int]) -> float:
+        """`_evidence` for a set of rows."""
+        rows = np.fromiter(group, int)
+        inner, volume = self.inner(rows).sum(), self.degrees[rows].sum()
+        return _evidence(inner, volume, self.edge_ends(rows).sum(), self.volume)
+
+
+_known: WeakKeyDictionary[Graph, LocalGraph] = WeakKeyDictionary()
+
+
+def _evidence(inner: float, volume: float, edge_ends: int, total: float) -> float:
+    """The log-likelihood ratio of a group's inner weight against a random graph with its degrees.
+
+    ``inner`` counts each edge from both ends. Weights count in units of the members' mean edge.
+    """
+    if not inner or inner / volume <= (chance := volume / total):
+        return 0.0
+    share = inner / volume
+    return edge_ends / 2 * (share * log(share / chance) - share + chance)
+
+
+@dataclass(frozen=True)
+class _Growth:
+    """The rows in the order in which they joined, and the group's measures after each."""
+
+    seeds: int
+    rows: list[int]
+    inner: Floats
+    share: Floats
+    chance: Floats
+    evidence: Floats
+    seeds_share: Floats
+
+    def end(self) -> tuple[int, bool]:
+        """The size at which the group ends, and whether it has a plain boundary there."""
+        sizes = np.arange(1, len(self.rows) + 1)
+        # The joining nodes' weight is half of what they add to `inner`.
+        following = _following(sizes)
+        joining = (self.inner[np.minimum(sizes + following, len(sizes)) - 1] - self.inner) / 2
+        clear = self.inner / sizes >= BOUNDARY * joining / following
+        clear &= np.minimum(self.share, self.seeds_share) >= KEPT_SHARE
+        # Evidence a member favours dense groups, and that for one step of a walk closed ones.
+        chance = np.minimum(self.chance, self.share)
+        a_step = rel_entr(self.share, chance) + rel_entr(1 - self.share, 1 - chance)
+        tightness = np.sqrt(self.evidence * np.maximum(a_step, 0))
+        merit = tightness - SIZE_COST * np.log(np.maximum(sizes, 2 * self.seeds))
+        core = peak = self.seeds - 1 + int(merit[self.seeds - 1 :].argmax())
+        for last in range(core, len(sizes)):
+            if self.evidence[last] > self.evidence[peak]:
+                peak = last
+            elif last > 2 * (peak + 1):
+                break
+        last = peak if clear[peak] and not clear[core] else core
+        return last + 1, bool(clear[last])
+
+
+def _following(size: Ints | int) -> Ints:
+    """How many of the next nodes a group is compared with: one alone would be chance."""
+    return np.maximum(np.asarray(size) // 3, 2)
+
+
+def _grow(graph: LocalGraph, seeds: list[int]) -> _Growth:
+    """Add the seeds, and then again and again the node that is most attached to the group."""
+    rows: dict[int, None] = {}
+    into: dict[int, float] = defaultdict(float)
+    queue = [(-inf, seed) for seed in sorted(seeds)]
+    degree, is_seed = graph.degrees.data, set(seeds)
+    inner = volume = best = seeds_share = 0.0
+    edge_ends, best_size, steps = 0, len(seeds), []
+    while queue and len(rows) < 2 * best_size + LOOK_AHEAD:
+        if (row := heappop(queue)[1]) in rows:
+            continue
+        rows[row] = None
+        inner, volume = inner + 2 * into[row], volume + degree[row]
+        for other, weight in graph.links(row):
+            edge_ends += 1
+            into[other] += weight
+            if other in is_seed:
+                seeds_share += weight / degree[other] / len(seeds)
+            elif other not in rows:
+                heappush(queue, (-into[other] / degree[other] ** HUB_POWER, other))
+        evidence = _evidence(inner, volume, edge_ends, graph.volume) / len(rows)
+        if evidence > best:
+            best, best_size = evidence, max(len(rows), best_size)
+        steps.append((inner, min(inner / volume, 1), volume / graph.volume, evidence, seeds_share))
+    return _Growth(len(seeds), list(rows), *np.array(steps).T)
+
+
+def _walk(graph: LocalGraph, seeds: Ints) -> Ints:
+    """The group in which a lazy random walk from the seeds lingers; empty if none is plain."""
+    rows, density = seeds, 1 / graph.degrees[seeds]
+    for _ in range(WALK_STEPS):
+        reached, arriving = graph.spread(rows, density)
+        rows, place = np.unique(np.append(rows, reached), return_inverse=True)
+        density = np.bincount(place, np.append(density, arriving / graph.degrees[reached])) / 2
+        kept = _densest(graph, rows, density)
+        rows, density = rows[kept], density[kept]
+    for _ in range(TIDYING_ROUNDS):
+        # The sweep: of the first nodes, those that keep most weight inside, beyond chance.
+        inner = 2 * sparse.tril(graph.inner(rows)).sum(axis=1).cumsum()
+        volumes = graph.degrees[rows].cumsum()
+        beyond_chance = inner / volumes - volumes / graph.volume
+        group = rows[: beyond_chance.argmax() + 1]
+        reached, into = graph.spread(group, np.ones(len(group)))
+        shares = into / graph.degrees[reached]
+        rows = reached[_densest(graph, reached, shares)]
+    member, is_seed = (np.isin(reached, some, kind="sort") for some in (group, seeds))
+    following = _following(len(group))
+    joining = np.sort(into[~member])[-following:].sum() / following
+    bounded = into[member].sum() / len(group) >= BOUNDARY * joining
+    # Growth found no sign of this group, so it must hold most of the weight, the seeds' too.
+    holds_most = min(beyond_chance.max(), shares[is_seed].sum() / len(seeds)) >= 0.5
+    return group if bounded and holds_most else group[:0]
+
+
+def _densest(graph: LocalGraph, rows: Ints, values: Floats) -> Ints:
+    """The positions of the largest values, falling, for as many rows as one step may read."""
+    order = np.argsort(-values, kind="stable")
+    return order[: 1 + np.searchsorted(graph.edge_ends(rows[order]).cumsum(), WALK_EDGES)]
