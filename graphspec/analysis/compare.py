@@ -11,13 +11,14 @@ from graphspec.clustering.cluster import Clustering, cluster, cluster_with
 from graphspec.graph.components import number_by_size
 from graphspec.graph.graph import Graph
 from graphspec.graph.partition import Partition, PartitionLike, as_partition
+from graphspec.io.annotations import Annotations, as_annotations, is_several
 from graphspec.io.objects.convert import GraphLike, as_graph, require_edges
 from graphspec.measures.agreement import (
     adjusted_rand_index,
     contingency,
     normalized_mutual_information,
 )
-from graphspec.measures.enrichment import Enriched, enrichment
+from graphspec.measures.enrichment import enrichment
 from graphspec.measures.score import Score, score
 from graphspec.runtime.arrays import Ints, object_array
 from graphspec.runtime.display import Displayable
@@ -36,6 +37,31 @@ Others: TypeAlias = "PartitionLike | Mapping[str, PartitionLike]"
 LEIDEN = "leiden"
 # More groups than this are rarely meant as clusters, and would take as many eigenvectors.
 MAX_REPEATED_K = 200
+
+
+@dataclass(frozen=True)
+class Enriched:
+    """One value that is over-represented in one cluster.
+
+    Attributes:
+        cluster: The cluster's number, or its name in a partition that has names.
+        value: The attribute's value, or one part of a value such as ``A;B``.
+        count: The cluster's nodes with this value.
+        cluster_size: The cluster's nodes with any value.
+        value_size: The nodes with this value in any cluster.
+        fold: ``count`` over the count that chance would give.
+        p_value: The chance of ``count`` or more in a random draw of ``cluster_size`` nodes.
+        q_value: The p-value after the Benjamini-Hochberg correction for all pairs tested.
+    """
+
+    cluster: Any
+    value: Any
+    count: int
+    cluster_size: int
+    value_size: int
+    fold: float
+    p_value: float
+    q_value: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +86,7 @@ class Compared:
         contingency: The nodes that each of our clusters (rows) shares with each of its values.
         ours_at_k: Ours repeated at its k; None where that cannot be done.
         enrichment: The values that are over-represented in our clusters; empty for Leiden.
+        terms: Its values, as they were tested for that; None for Leiden.
     """
 
     name: str
@@ -70,6 +97,7 @@ class Compared:
     contingency: sparse.csr_array = field(repr=False)
     ours_at_k: AtSameK | None = field(repr=False)
     enrichment: tuple[Enriched, ...] = field(repr=False)
+    terms: Annotations | None = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,6 +207,35 @@ def compare_with(
     return Comparison(comparer.ours, tuple(compared), tuple(comparer.notes))
 
 
+def compare_again(graph: Graph, comparison: Comparison, ours: PartitionLike) -> Comparison:
+    """The same others beside another partition of ours."""
+    scored = score(graph, ours, bounds=False)
+    others = (
+        _compared(graph, scored, other.name, other.score, other.terms, other.ours_at_k)
+        for other in comparison.others
+    )
+    return Comparison(scored, tuple(others), comparison.notes)
+
+
+def _compared(
+    graph: Graph,
+    ours: Score,
+    title: str,
+    theirs: Score,
+    terms: Annotations | None,
+    ours_at_k: AtSameK | None = None,
+) -> Compared:
+    table, enriched = contingency(ours.labels, theirs.labels), []
+    if terms:
+        hits = enrichment(graph, Partition(ours.labels, ours.names), terms).columns()
+        hits |= {"value": hits["term"], "value_size": hits["term_size"]}
+        enriched = list(map(Enriched, *(hits[one.name].tolist() for one in fields(Enriched))))
+    ari, nmi = _agreement(ours, theirs)
+    return Compared(
+        title, theirs, ari, nmi, int(table.sum()), table, ours_at_k, tuple(enriched), terms
+    )
+
+
 class _Comparer:
     """Holds our partition, its repeats at other k, and the notes so far."""
 
@@ -190,8 +247,9 @@ class _Comparer:
 
     def beside(self, title: str, partition: Partition, *, enrich: bool) -> Compared:
         theirs = score(self.graph, partition, bounds=False)
-        table = contingency(self.ours.labels, theirs.labels)
-        if not table.nnz:
+        terms = as_annotations(partition) if enrich else None
+        found = _compared(self.graph, self.ours, title, theirs, terms)
+        if not found.compared:
             raise InputError(title, "it labels no node that is in a cluster", "check its values")
         self.notes += [note.about(title) for note in partition.notes]
         if theirs.unassigned:
@@ -200,17 +258,16 @@ class _Comparer:
                 "counted as outside every group in the cuts"
             )
             self.notes.append(Note(text, place=title))
+        if several := next(filter(is_several, partition.names), None):
+            text = (
+                f"A value such as {several!r} counts for each of its parts in the enrichment, "
+                "and as one group in the agreement and the cuts"
+            )
+            self.notes.append(Note(text, place=title))
         # Groups that lie wholly in components we set aside add nothing to their cuts.
-        repeat = self._repeat(title, np.count_nonzero(table.sum(axis=0)), theirs.k)
-        return Compared(
-            title,
-            theirs,
-            *_agreement(self.ours, theirs),
-            compared=int(table.sum()),
-            contingency=table,
-            ours_at_k=AtSameK(repeat, *_agreement(repeat, theirs)) if repeat else None,
-            enrichment=enrichment(table, self.ours.names, theirs.names) if enrich else (),
-        )
+        repeat = self._repeat(title, np.count_nonzero(found.contingency.sum(axis=0)), theirs.k)
+        at_k = AtSameK(repeat, *_agreement(repeat, theirs)) if repeat else None
+        return replace(found, ours_at_k=at_k)
 
     def _repeat(self, title: str, groups: int | np.integer, all_groups: int) -> Score | None:
         """Our partition into as many clusters, since cut values grow with k."""

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from graphspec.analysis.stability import Stability
+    from graphspec.measures.enrichment import Enrichment
 
 # A masked cell is an empty one.
 Columns: TypeAlias = dict[str, np.ndarray]
@@ -31,13 +32,14 @@ CENTRAL_MEMBERS = 5
 class Tables:
     """The node table and the cluster table of labels from 0, with -1 for unassigned.
 
-    ``cuts`` are those of the labels, if they are at hand.
+    ``cuts`` are those of the labels, if they are at hand. ``enrichment`` names the clusters.
     """
 
     graph: Graph
     labels: Ints
     stability: Stability | None = None
     cuts: ClusterCuts | None = None
+    enrichment: Enrichment | None = None
 
     def node_columns(self) -> Columns:
         """One row a node: its name, its measures and its attributes."""
@@ -63,10 +65,12 @@ class Tables:
         }
         if self.stability:
             columns["stability"] = self.stability.nodes
+        if self.enrichment:
+            columns["cluster_term"] = np.append(self.enrichment.best["term"], None)[self.labels]
         return columns
 
     def cluster_columns(self) -> Columns:
-        """One row a cluster. ``central`` lists the members of the first ranks."""
+        """One row a cluster. ``term`` is its best, and ``central`` lists its first ranks."""
         cuts = self.cuts or cluster_cuts(self.graph, self.labels)
         columns = {
             "cluster": np.arange(len(cuts.sizes)),
@@ -77,6 +81,8 @@ class Tables:
         }
         if self.stability:
             columns["stability"] = self.stability.clusters
+        if self.enrichment:
+            columns |= self.enrichment.best
         members = np.split(self._by_rank, self._starts[1:-1])
         central = [self.graph.names.take(rows[:CENTRAL_MEMBERS]).tolist() for rows in members]
         return columns | {"central": object_array(central)}

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from graphspec.graph.graph import Graph
+from graphspec.graph.partition import Partition
 from graphspec.io.input import FilePath, InputFile, ReadOptions, as_utf8, load
 from graphspec.io.lookup import folded, rows_of
 from graphspec.io.node_tables import read_keyed
@@ -86,6 +87,20 @@ def read_annotations(graph: Graph, source: AnnotationsLike) -> Annotations:
     raise InputError(_PLACE, f"this {type(source).__name__} holds no terms", remedy)
 
 
+def as_annotations(partition: Partition) -> Annotations:
+    """A partition's values as terms, with each ``A;B`` counting for both A and B."""
+    values = [terms_in(name) if is_several(name) else [name] for name in partition.names]
+    with_term = _by_term(range(partition.k), values)
+    # The extra row is for the label -1.
+    has = _incidence(list(chain.from_iterable(with_term.values())), with_term, partition.k + 1)
+    return Annotations(has[partition.labels], list(with_term))
+
+
+def is_several(value: object) -> bool:
+    """Whether it is a text such as ``A;B``."""
+    return isinstance(value, str) and _SEPARATOR.search(value) is not None
+
+
 def terms_in(cell: object) -> list[Any]:
     """The terms in a cell: none, one, those of a list, or those of a text such as ``A;B``."""
     if isinstance(cell, str):
@@ -139,7 +154,9 @@ def _from_columns(
     named = [i for i in others if _TERM_TITLES.fullmatch(simplified(titles[i]))]
     candidates = named or [i for i in others if i not in described] or described
     if not candidates:
-        raise InputError(place, "it has no column of terms", "give a node and its terms in each row")
+        raise InputError(
+            place, "it has no column of terms", "give a node and its terms in each row"
+        )
     if len(candidates) > 1:
         text = f"the terms could be in {quoted_list([titles[i] for i in candidates])}"
         raise InputError(place, text, "call one column 'term', or end a GMT file's name in .gmt")
@@ -178,17 +195,24 @@ def _matched(graph: Graph, sets: _Sets) -> Annotations:
     found = len(set(row_of.values()) - {-1})
     if found < FEW_MATCHES * min(len(names), graph.n_nodes):
         raise _other_names(graph, row_of, found, sets.place)
-    rows = np.fromiter(map(row_of.__getitem__, listed), np.int32, len(listed))
-    terms = np.arange(len(sets.members)).repeat(list(map(len, sets.members.values())))
-    pairs, shape = (rows[rows >= 0], terms[rows >= 0]), (graph.n_nodes, len(sets.members))
-    # As truth values, so that a pair which is listed twice counts once.
-    has = sparse.csr_array((np.ones(len(pairs[0]), bool), pairs), shape).astype(np.int32)
+    has = _incidence(map(row_of.__getitem__, listed), sets.members, graph.n_nodes)
     text = f"{found:,} of {counted(graph.n_nodes, 'node')} have a term"
     if strangers := len(names) - found:
         text += f", and {counted(strangers, 'other name')} matched no node"
     descriptions = {term: text for term, text in sets.descriptions.items() if _is_words(text)}
     notes = (*sets.notes, Note(text, place=sets.place))
     return Annotations(has, list(sets.members), descriptions, notes)
+
+
+def _incidence(
+    listed: Iterable[Any], members: Mapping[Any, Collection[Any]], count: int
+) -> sparse.csr_array:
+    """Rows × terms, from the rows of each term's members in turn, with -1 for no row."""
+    rows = np.fromiter(listed, np.int32)
+    terms = np.arange(len(members)).repeat(list(map(len, members.values())))
+    pairs, shape = (rows[rows >= 0], terms[rows >= 0]), (count, len(members))
+    # As truth values, so that a pair which is listed twice counts once.
+    return sparse.csr_array((np.ones(len(pairs[0]), bool), pairs), shape).astype(np.int32)
 
 
 def _other_names(graph: Graph, row_of: dict[Any, int], found: int, place: Phrase) -> InputError:

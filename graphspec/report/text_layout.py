@@ -9,7 +9,7 @@ from typing import TypeAlias, TypeGuard
 
 import numpy as np
 
-from graphspec.runtime.messages import printable
+from graphspec.runtime.messages import Option, printable, spelled
 
 # A line's label and its text.
 Field: TypeAlias = tuple[str, str]
@@ -18,8 +18,9 @@ WIDTH = 100
 LABEL_WIDTH = 14
 # Eigenvalues of large graphs are accurate to 1e-4 of their size, so further digits may not hold.
 DIGITS = 4
-# A longer table scrolls the answer off the screen; JSON and the output files hold every row.
-MAX_ROWS = 50
+# More scrolls the answer off the screen; JSON and the output files hold every row.
+SCREEN_LINES, MAX_ROWS = 50, 30
+JSON = Option("json", True, in_python="to_dict()")
 MAX_LISTED = 12
 # One long name must not push the other columns off the screen.
 MAX_CELL = 48
@@ -29,6 +30,9 @@ TITLES = {
     "ari": "ARI",
     "nmi": "NMI",
     "central": "most central members",
+    "q_value": "q",
+    "p_value": "p",
+    "cluster_term": "cluster's term",
 }
 
 
@@ -74,15 +78,25 @@ def table(
     columns = [_column(title, [row[i] for row in shown]) for i, title in enumerate(header)]
     lines = ["  " + "  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
     if len(shown) < len(every_row):
-        lines.append(f"  and {len(every_row) - len(shown):,} more")
+        lines.append(f"  and {len(every_row) - len(shown):,} more; {spelled(JSON)} has every row")
     return "\n".join(lines)
 
 
-def columns_table(columns: Mapping[str, np.ndarray]) -> str:
+def columns_table(columns: Mapping[str, np.ndarray], limit: int = MAX_ROWS) -> str:
     """The first rows of a table. A cell that holds names lists them."""
     cells = zip(*(values.tolist() for values in columns.values()), strict=True)
     rows = ([", ".join(map(str, c)) if isinstance(c, list) else c for c in row] for row in cells)
-    return table([TITLES.get(name, name) for name in columns], rows)
+    return table([TITLES.get(name, name) for name in columns], rows, limit=limit)
+
+
+def titled(label: str, title: str, body: str) -> str:
+    """A table under a labelled line."""
+    return f"{fields([(label, title)])}\n{body}"
+
+
+def degree_title(weighted: bool) -> str:
+    """What a reader calls the sum of a node's weights."""
+    return "weighted degree" if weighted else "degree"
 
 
 def sections(*parts: str) -> str:

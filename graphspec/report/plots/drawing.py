@@ -21,7 +21,7 @@ Panel: TypeAlias = Callable[..., "Axes"]
 
 WIDE = (6.8, 3.9)  # inches: the text width of a journal page
 PAIR = (8.2, 3.7)
-SQUARE = (6.0, 5.4)
+SQUARE, SQUARE_WITH_KEY = (6.0, 5.4), (8.4, 5.4)
 # The main panel carries the labels of the gaps, so it gets more of the width.
 _WIDTH_RATIOS = (2, 3)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,13 +16,17 @@ from graphspec.graph.graph import Graph
 from graphspec.graph.partition import as_partition
 from graphspec.io.objects.convert import GraphLike, as_graph, require_edges
 from graphspec.report.plots import style
+from graphspec.report.plots.colors import shades_apart
+from graphspec.report.plots.discs import LINKS_PER_DISC, cluster_map
 from graphspec.report.plots.drawing import SQUARE
 from graphspec.report.plots.layout import STRESS_UP_TO, network_layout
 from graphspec.report.plots.scatter import (
     in_clusters,
     place_coordinates,
     scatter_clusters,
+    scatter_values,
     write_apart,
+    write_titles,
 )
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
@@ -30,6 +34,7 @@ from graphspec.runtime.messages import Option, counted
 
 if TYPE_CHECKING:
     from graphspec.graph.partition import PartitionLike
+    from graphspec.spectral.spectrum import Fiedler
 
 LAID_OUT_UP_TO = 15_000  # nodes; a larger force-directed drawing is slow, and a hairball
 DENSE_DEGREE = 50  # more neighbours than any neighbour graph needs
@@ -37,24 +42,26 @@ FAINTEST = 0.02  # of the heaviest weight: a lighter line would not show
 EDGES_DRAWN = 30_000  # more only fill the picture with grey
 
 DISCS = 60
-LINKS_PER_DISC = 3
 SMALLEST_RADIUS = 0.035  # of a disc that held every node: less would hide under its number
 SIZE_WRITTEN_FROM = 0.09  # of the picture's side: the radius that has room for a second line
-SEPARATION = 1.5  # centres stay this many times their two radii apart, so that links show
-PLACING_STEPS = 400
 
 
 def plot_network(
     graph: GraphLike,
     partition: PartitionLike | None = None,
     *,
+    values: str | Fiedler | Mapping[Any, float] | ArrayLike | None = None,
+    titles: Sequence[str] | None = None,
     positions: Mapping[Any, ArrayLike] | ArrayLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the nodes by cluster, over their edges.
+    """Draw the nodes by cluster or by a value, over their edges.
 
     Args:
         partition: Whatever ``score`` takes: a clustering, labels, or an attribute's name.
+        values: Instead of a partition, a number for each node to colour it by: in rows, by name,
+            an attribute's name, or the result of ``fiedler``. None and NaN are grey.
+        titles: What each cluster is called in the key, in the order of the clusters.
         positions: Each node's x and y, in rows or by name. By default the nodes lie at their own
             coordinates, if they have any, or else where a force-directed layout puts them.
             A network too large for that is drawn as one disc for each cluster.
@@ -64,19 +71,28 @@ def plot_network(
         The Axes.
 
     Raises:
-        InputError: The partition or the positions do not fit the graph, or a network of over
-            15,000 nodes has neither.
+        InputError: The partition, values or positions do not fit the graph, or a network of over
+            15,000 nodes has neither a partition nor positions.
 
     >>> gs.plot_network(gs.load_dataset("karate"), "club").get_title("left")
     '34 nodes in 2 clusters, 78 edges'
+    >>> karate = gs.load_dataset("karate")
+    >>> ax = gs.plot_network(karate, values=gs.fiedler(karate))
     """
     graph = as_graph(graph)
-    labels, names = None, None
+    if partition is not None and values is not None:
+        raise InputError(Option("values"), "the partition colours the nodes", "give one of the two")
+    shading = None if values is None else _given_values(graph, values)
+    labels, names = None, []
     if partition is not None:
         matched = as_partition(graph, partition)
         labels, names = matched.labels, [style.short_name(name) for name in matched.names]
+    titles = [""] * len(names) if titles is None else list(titles)
+    if len(titles) != len(names):
+        text = f"{counted(len(titles), 'title')} for {counted(len(names), 'cluster')}"
+        raise InputError(Option("titles"), text, "give one a cluster")
     if positions is None and graph.coordinates is None and graph.n_nodes > LAID_OUT_UP_TO:
-        return _plot_cluster_map(graph, labels, names, ax=ax)
+        return _plot_cluster_map(graph, labels, names, titles, ax)
     require_edges(graph, "the network plot")
     ax = style.axes(ax, SQUARE)
     if positions is None and graph.coordinates is not None:
@@ -85,7 +101,10 @@ def plot_network(
         xy = network_layout(graph) if positions is None else _given_places(graph, positions)
         style.without_axes(ax)
     drawn = _draw_edges(ax, graph, xy)
-    scatter_clusters(ax, xy, labels, names=names)
+    if shading:
+        scatter_values(ax, xy, *shading)
+    else:
+        scatter_clusters(ax, xy, labels, names=names, titles=titles)
     if graph.coordinates is None and graph.n_nodes <= STRESS_UP_TO:
         ax.margins(0.08)
         hubs_first = np.argsort(-graph.degrees, kind="stable")
@@ -95,6 +114,25 @@ def plot_network(
     sampled = f" ({drawn:,} drawn)" if drawn < graph.n_edges else ""
     style.heading(ax, f"{nodes}{in_clusters(labels)}, {edges}{sampled}")
     return ax
+
+
+def _given_values(graph: Graph, values: Any) -> tuple[Floats, str]:
+    """One number a node, and what to call them."""
+    title = "Value"
+    if isinstance(values, str):
+        title, values = style.short_name(values), graph.attributes.get(values)
+    elif hasattr(values, "vector"):
+        title, values = "Entry of the Fiedler vector", values.vector
+    elif hasattr(values, "get"):
+        values = [values.get(node) for node in graph.nodes]
+    try:
+        numbers = np.asarray(values, dtype=float)
+    except (TypeError, ValueError):
+        numbers = np.empty(0)
+    if numbers.shape != (graph.n_nodes,) or not np.isfinite(numbers).any():
+        remedy = f"give {graph.n_nodes:,} numbers, a mapping from nodes, or a numeric attribute"
+        raise InputError(Option("values"), "not a number for each node", remedy)
+    return numbers, title
 
 
 def _given_places(graph: Graph, positions: Any) -> Floats:
@@ -145,10 +183,10 @@ def _draw_edges(ax: Axes, graph: Graph, xy: Floats) -> int:
 
 
 def _plot_cluster_map(
-    graph: Graph, labels: Ints | None, names: list[str] | None, *, ax: Axes | None = None
+    graph: Graph, labels: Ints | None, names: list[str], titles: list[str], ax: Axes | None
 ) -> Axes:
     """Draw the largest clusters as discs, with the heaviest links of each."""
-    if labels is None or names is None:
+    if labels is None:
         raise InputError(
             "plot",
             f"{graph.n_nodes:,} nodes are too many to draw one by one",
@@ -156,57 +194,29 @@ def _plot_cluster_map(
         )
     ax = style.axes(ax, SQUARE)
     style.without_axes(ax)
-    all_sizes = np.bincount(labels[labels >= 0])
-    shown = np.argsort(-all_sizes, kind="stable")[:DISCS]
-    sizes = all_sizes[shown]
-    between = graph.quotient(labels, len(all_sizes))[shown][:, shown].toarray()
-    np.fill_diagonal(between, 0)
-    between /= between.max() or 1
-    radii = np.maximum(np.sqrt(sizes / sizes.sum()), SMALLEST_RADIUS)
-    centers = _place_discs(between, radii)
-    _draw_links(ax, centers, between)
+    found = cluster_map(graph, labels, DISCS, SMALLEST_RADIUS)
+    centers, radii, links = found.centers, found.radii, found.links
+    ends = list(np.stack([centers[links.row], centers[links.col]], axis=1))
+    widths = 0.3 + 6 * links.data / links.data.max(initial=0)
+    ax.add_collection(LineCollection(ends, lw=widths, colors=style.GREY, alpha=0.5, zorder=1))
     discs = [Circle(center, radius) for center, radius in zip(centers, radii, strict=True)]
-    colors = [style.cluster_color(cluster) for cluster in shown]
+    shades = shades_apart(len(discs), (centers, np.arange(len(discs))))
+    colors = [style.cluster_color(shade) for shade in shades]
     ax.add_collection(PatchCollection(discs, fc=colors, ec="white", lw=0.8, zorder=2))
     ax.autoscale_view()
     side = np.ptp(centers, axis=0).max() + 2 * radii.max()
-    for cluster, size, center, radius in zip(shown, sizes, centers, radii, strict=True):
-        roomy = radius > SIZE_WRITTEN_FROM * side
-        text = f"{names[cluster]}\n{size:,} nodes" if roomy else names[cluster]
-        ink = style.ink_on(style.cluster_color(cluster))
-        ax.text(center[0], center[1], text, color=ink, **style.CENTERED, **style.literal())
-    clusters = counted(len(all_sizes), "cluster")
-    part = f" (the {DISCS} largest drawn)" if len(all_sizes) > DISCS else ""
-    style.heading(ax, f"{counted(int(all_sizes.sum()), 'node')} in {clusters}{part}")
+    for disc, cluster in enumerate(found.clusters):
+        text = names[cluster]
+        if radii[disc] > SIZE_WRITTEN_FROM * side:
+            text += f"\n{found.sizes[disc]:,} nodes"
+        ink = style.ink_on(colors[disc])
+        ax.text(*centers[disc], text, color=ink, **style.CENTERED, **style.literal())
+    write_titles(ax, [names[i] for i in found.clusters], [titles[i] for i in found.clusters])
+    part = f" (the {DISCS} largest drawn)" if len(names) > DISCS else ""
+    style.heading(ax, f"{counted(int(np.sum(labels >= 0)), 'node')}{in_clusters(labels)}{part}")
     style.footnote(
         ax,
         "A disc's area grows with its nodes, a line's width with the weight between two clusters.\n"
         f"Each cluster's {LINKS_PER_DISC} heaviest links are drawn.",
     )
     return ax
-
-
-def _place_discs(between: Floats, radii: Floats) -> Floats:
-    """Pull linked discs together and all towards the middle, and push overlapping ones apart."""
-    turns = np.arange(len(radii))
-    golden_angle = np.pi * (3 - np.sqrt(5))
-    places = np.sqrt(np.cumsum(radii**2)) * 3 * np.exp(1j * golden_angle * turns)
-    pull = between / np.maximum(between.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-    wanted = SEPARATION * (radii[:, None] + radii) + 0.1
-    for strength in np.linspace(0.3, 0, PLACING_STEPS):
-        places += strength * (pull @ places - pull.sum(axis=1) * places - 0.1 * places)
-        apart = places[:, None] - places
-        overlap = np.maximum(wanted - np.abs(apart), 0)
-        np.fill_diagonal(overlap, 0)
-        places += 0.5 * (overlap * np.exp(1j * np.angle(apart))).sum(axis=1)
-    return np.column_stack([places.real, places.imag])
-
-
-def _draw_links(ax: Axes, centers: Floats, between: Floats) -> None:
-    heaviest = np.argsort(np.argsort(-between, axis=1, kind="stable"), axis=1) < LINKS_PER_DISC
-    first, second = np.nonzero(np.triu((heaviest | heaviest.T) & (between > 0)))
-    ends = list(np.stack([centers[first], centers[second]], axis=1))
-    widths = 0.3 + 6 * between[first, second]
-    ax.add_collection(
-        LineCollection(ends, linewidths=widths, colors=style.GREY, alpha=0.5, zorder=1)
-    )

@@ -3,26 +3,30 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import CenteredNorm
 from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.spatial.distance import cdist
 
 from graphspec.clustering.cluster import Embedding
 from graphspec.report.plots import style
+from graphspec.report.plots.colors import shades_apart
 from graphspec.report.plots.drawing import SQUARE
-from graphspec.runtime.arrays import Floats, Ints
+from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.messages import counted
 
 LEGEND_UP_TO = len(style.COLORS)  # with more clusters, numbers in the picture read better
 FEW_NODES = 200  # among so few, a number would hide a node that counts, so the key grows instead
 NUMBERED_UP_TO = 60
-LOOKS = len(style.COLORS) * len(style.MARKERS) * len(style.LIGHTENINGS)
+TITLES_UP_TO, TITLE_LENGTH = 30, 36  # lines and letters of the list of titles
 CELLS = 1_000  # along a side: points that share a cell and a look print as one
 FULL_SIDE = 4.0  # inches; markers shrink on a smaller panel
 THINNED_ABOVE = 20_000
 LETTER_WIDTH, LINE_HEIGHT = 5.0, 9.5  # points, of small text
 # Where a name is tried, in half its own width and height from the node: above, below, aside.
 SIDES = ((0, 1), (0, -1), (1, 0), (-1, 0))
-NUMBER_RADIUS = 0.022  # of the picture's height
+NUMBER_RADIUS = 0.02  # of the picture's side: a smaller cluster would hide under its number
 NODE_RADIUS = 4.5  # points
 
 
@@ -31,74 +35,144 @@ def scatter_clusters(
     xy: Floats,
     labels: Ints | None,
     *,
-    names: Sequence[str] | None = None,
-    unassigned: str = "none",
+    names: Sequence[str] = (),
+    titles: Sequence[str] = (),
+    unassigned: str = "in no cluster",
 ) -> None:
     """Draw the rows of `xy` by cluster, with a key or with each cluster's number."""
     clusters = np.zeros(len(xy), dtype=int) if labels is None else labels
     k = int(clusters.max()) + 1
-    names = names or [str(cluster) for cluster in range(k)]
+    names, titles = names or [str(cluster) for cluster in range(k)], titles or [""] * k
     sparse = len(xy) <= FEW_NODES
     keyed = k <= (3 if sparse else 1) * LEGEND_UP_TO
-    look_of = np.where(clusters < 0, -1, clusters % LOOKS)
+    shades = np.arange(k) if keyed else shades_apart(k, (xy, clusters))
+    # A look is a colour and a marker, as one number.
+    looks = shades * len(style.MARKERS) + np.arange(k) // len(style.COLORS) % len(style.MARKERS)
+    look_of = np.append(looks, -1)[clusters]
     visible = (
         _one_for_each_spot(xy, look_of, CELLS) if len(xy) > THINNED_ABOVE else np.arange(len(xy))
     )
     # An embedding may put a whole cluster on one spot, which must not be a speck.
-    size = style.marker_size(len(_one_for_each_spot(xy[visible], look_of[visible], CELLS // 3)))
-    size *= min(1, min(ax.bbox.size) / ax.figure.dpi / FULL_SIDE) ** 0.5
+    size = _marker_size(ax, len(_one_for_each_spot(xy[visible], look_of[visible], CELLS // 3)))
     key = {}
     for look in np.unique(look_of).tolist():
+        shade, marker = divmod(look, len(style.MARKERS))
         (markers,) = ax.plot(
             *xy[visible[look_of[visible] == look]].T,
             linestyle="none",
-            marker=style.cluster_marker(look),
+            marker=style.MARKERS[marker * (look >= 0)],
             ms=size,
-            color=style.cluster_color(look),
+            color=style.cluster_color(shade),
             mec="white",
             snap=False,
             mew=size / 14 if size > 3 else 0,
             rasterized=len(xy) > style.RASTER_ABOVE,
         )
         if look < 0 or keyed:
-            key[markers] = unassigned if look < 0 else names[look]
+            key[markers] = unassigned if look < 0 else _entry(names[shade], titles[shade])
     if labels is None:
         return
     if not keyed:
-        present = np.unique(labels[labels >= 0])[:NUMBERED_UP_TO]
-        side = float(np.ptp(xy[:, 1]))
-        centers = np.array([_place_for_number(xy[labels == cluster], side) for cluster in present])
-        ax.update_datalim(centers.reshape(-1, 2))
-        colors = [style.cluster_color(cluster) for cluster in present]
-        write_apart(ax, centers, [names[cluster] for cluster in present], colors=colors)
+        numbered = _write_numbers(ax, xy, labels, names, shades)
+        write_titles(ax, [names[one] for one in numbered], [titles[one] for one in numbered])
     if key:
         legend = ax.legend(
             list(key),
             list(key.values()),
-            title="Cluster",
+            title="Cluster" if keyed else None,
             title_fontsize=style.SMALL_TEXT,
+            alignment="left",
             frameon=False,
             fontsize=style.SMALL_TEXT,
             markerscale=6 / size,
             handletextpad=0.1,
             borderaxespad=0,
-            loc="upper left",
-            bbox_to_anchor=(1, 1),
+            loc="upper left" if keyed else "upper right",
+            bbox_to_anchor=(1, 1 if keyed else 0),
         )
         for text in legend.get_texts():
             text.set(**style.literal())
 
 
+def scatter_values(ax: Axes, xy: Floats, values: Floats, title: str) -> None:
+    """Draw the rows of `xy` in a scale of colours, which parts at 0 if both signs occur."""
+    known = np.isfinite(values)
+    signed = values[known].min() < 0 < values[known].max()
+    size = _marker_size(ax, len(xy))
+    points = ax.scatter(
+        xy[:, 0],
+        xy[:, 1],
+        c=np.ma.masked_invalid(values),
+        cmap=colormaps["RdBu_r" if signed else "viridis"].with_extremes(bad=style.PALE),
+        norm=CenteredNorm() if signed else None,
+        s=size**2,
+        edgecolors=style.GREY,
+        linewidths=size / 14 if size > 3 else 0,
+        plotnonfinite=True,
+        zorder=2,
+        rasterized=len(xy) > style.RASTER_ABOVE,
+    )
+    ax.figure.colorbar(points, cax=style.bar_axes(ax)).set_label(title, **style.literal())
+
+
+def _marker_size(ax: Axes, count: int) -> float:
+    return style.marker_size(count) * min(1, min(ax.bbox.size) / ax.figure.dpi / FULL_SIDE) ** 0.5
+
+
+def _entry(name: str, title: str) -> str:
+    return f"{name}  {style.short_name(title, TITLE_LENGTH)}" if title else name
+
+
+def write_titles(ax: Axes, names: Sequence[str], titles: Sequence[str]) -> None:
+    """List beside the picture what its first clusters are called."""
+    entries = [_entry(name, title) for name, title in zip(names, titles, strict=True) if title]
+    if entries:
+        more = [f"and {len(entries) - TITLES_UP_TO} more"] * (len(entries) > TITLES_UP_TO)
+        look = {"va": "top", "fontsize": style.SMALL_TEXT, "linespacing": 1.3, **style.literal()}
+        ax.text(1.01, 1, "\n".join(entries[:TITLES_UP_TO] + more), transform=ax.transAxes, **look)
+
+
+def _write_numbers(
+    ax: Axes, xy: Floats, labels: Ints, names: Sequence[str], shades: Ints
+) -> list[int]:
+    """Write the largest clusters' names where each is densest, and return those clusters."""
+    sizes = np.bincount(labels[labels >= 0])
+    largest = np.sort(
+        np.argsort(-sizes, kind="stable")[: min(NUMBERED_UP_TO, sizes.astype(bool).sum())]
+    )
+    hearts, radii = zip(*(_heart(xy[labels == cluster]) for cluster in largest), strict=True)
+    colors = [style.cluster_color(shade) for shade in shades[largest]]
+    hidden = np.array(radii) < NUMBER_RADIUS * np.ptp(xy, axis=0).max()
+    write_apart(ax, np.array(hearts), [names[one] for one in largest], colors=colors, aside=hidden)
+    return largest.tolist()
+
+
+def _heart(members: Floats) -> tuple[Floats, float]:
+    """The member with half of the others nearest to it, and how far they reach."""
+    sample = members[:: 1 + len(members) // 200]
+    reach = np.median(cdist(sample, sample), axis=1)
+    return sample[reach.argmin()], float(reach.min())
+
+
 def write_apart(
-    ax: Axes, xy: Floats, texts: Sequence[str], *, colors: Sequence[str] | None = None
+    ax: Axes,
+    xy: Floats,
+    texts: Sequence[str],
+    *,
+    colors: Sequence[str] | None = None,
+    aside: Bools | None = None,
 ) -> None:
-    """Write each text beside its point, or on it on a ground of its colour, where there is room."""
+    """Write each text beside its point, where there is room.
+
+    With ``colors`` it stands on the point, on a ground of its colour. If it must stand ``aside``
+    or finds no room there, a line leads to the point.
+    """
     ax.autoscale_view()
     ax.apply_aspect()
     anchors = ax.transData.transform(xy) * 72 / ax.figure.dpi
-    # Boxes are a centre and half the two sides, in points. Names keep off the nodes too.
+    # Boxes are a centre and half the two sides, in points. Texts keep off these points too.
     nodes = np.column_stack([anchors, np.full(anchors.shape, 0.6 * NODE_RADIUS)])
-    boxes = np.empty((0, 4)) if colors else nodes
+    boxes = nodes if aside is None else nodes[aside]
     for index, (anchor, text) in enumerate(zip(anchors, texts, strict=True)):
         half = np.array([LETTER_WIDTH * len(text), LINE_HEIGHT]) / 2 + (1.5 if colors else 0)
         for side in ((0, 0), *SIDES) if colors else SIDES:
@@ -112,6 +186,7 @@ def write_apart(
 def _write(ax: Axes, text: str, point: Floats, offset: Floats, color: str | None) -> None:
     # A ground instead of an outline, which would turn the letters into shapes in SVG and PDF.
     ground = {"fc": color, "ec": "white"} if color else {"fc": "white", "ec": "none", "alpha": 0.6}
+    leader = {"arrowstyle": "-", "color": style.INK, "lw": 0.6, "shrinkA": 0, "shrinkB": 0}
     ax.annotate(
         text,
         tuple(point),
@@ -119,6 +194,7 @@ def _write(ax: Axes, text: str, point: Floats, offset: Floats, color: str | None
         textcoords="offset points",
         color=style.ink_on(color) if color else style.INK,
         bbox={"boxstyle": "round,pad=0.2,rounding_size=0.4", **ground},
+        arrowprops=leader if color and offset.any() else None,
         in_layout=not color,
         zorder=3 if color else 1.5,
         **style.CENTERED,
@@ -152,14 +228,6 @@ def _one_for_each_spot(xy: Floats, look_of: Ints, cells: int) -> Ints:
     span = np.ptp(xy, axis=0)
     column, row = ((xy - xy.min(axis=0)) / np.where(span > 0, span, 1) * (cells - 1)).astype(int).T
     return np.unique((look_of * cells + row) * cells + column, return_index=True)[1]
-
-
-def _place_for_number(members: Floats, side: float) -> Floats:
-    """On the member nearest to the median, or above a cluster so small that it would be hidden."""
-    distances = np.abs(members - np.median(members, axis=0)).max(axis=1)
-    middle, radius = members[distances.argmin()], np.quantile(distances, 0.75)
-    lift = radius + NUMBER_RADIUS * side if radius < NUMBER_RADIUS * side else 0
-    return middle + np.array([0, 1.2 * lift])
 
 
 def place_coordinates(ax: Axes, rows: Floats, columns: Sequence[str] = ()) -> Floats:

@@ -66,10 +66,6 @@ def ink_on(color: str) -> str:
     return "white" if np.dot(to_rgb(color), (0.3, 0.59, 0.11)) < 0.5 else "black"
 
 
-def cluster_marker(cluster: int) -> str:
-    return "o" if cluster < 0 else MARKERS[cluster // len(COLORS) % len(MARKERS)]
-
-
 def marker_size(count: int, *, across: float = 110.0, largest: float = 8.0) -> float:
     """The diameter in points at which `count` markers spread over a plot stay apart."""
     return float(np.clip(across / np.sqrt(max(count, 1)), 1.2, largest))
@@ -109,9 +105,9 @@ def footnote(ax: Axes, text: str) -> None:
     ax.set_xlabel(text, loc="left", fontsize=SMALL_TEXT, color=GREY)
 
 
-def short_name(name: object) -> str:
+def short_name(name: object, length: int = NAME_LENGTH) -> str:
     text = printable(name)
-    return text if len(text) <= NAME_LENGTH else text[: NAME_LENGTH - 1] + "…"
+    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def literal() -> dict[str, Any]:

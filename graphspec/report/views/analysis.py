@@ -7,21 +7,25 @@ from typing import Any
 import numpy as np
 
 from graphspec.analysis.analyze import Analysis
+from graphspec.analysis.at_k import AtK
 from graphspec.analysis.compare import Compared, Comparison
 from graphspec.analysis.stability import Stability
 from graphspec.analysis.tables import Tables
+from graphspec.clustering.cluster import Clustering
 from graphspec.measures.score import Score
 from graphspec.report import plots
 from graphspec.report.plots.drawing import PAIR, Drawing, square, wide
 from graphspec.report.records import Record, pick, rows
 from graphspec.report.text_layout import (
-    MAX_ROWS,
+    JSON,
+    SCREEN_LINES,
     WIDTH,
     Field,
-    columns_table,
     fields,
     number,
+    sections,
     table,
+    titled,
 )
 from graphspec.report.views.base import Card, View
 from graphspec.report.views.measures import (
@@ -34,9 +38,18 @@ from graphspec.report.views.measures import (
     SpectrumView,
     eigenvalue_texts,
 )
+from graphspec.report.views.modules import EnrichmentView, clusters_table, network_drawing
 from graphspec.report.views.partitions import ChoiceView, ClusteringView
-from graphspec.runtime.messages import counted
+from graphspec.runtime.arrays import attribute_array
+from graphspec.runtime.messages import Option, counted, spelled
 
+_FEWEST_CLUSTERS, _STRONGEST = 5, 5
+_THE_REST = (
+    Option("report", "report.html", in_python="write_report()"),
+    " shows every cluster and table, and ",
+    JSON,
+    " has all the numbers",
+)
 _VERDICTS = {
     "holds": "so the check holds",
     "numerically-disconnected": "so the graph is numerically-disconnected",
@@ -69,11 +82,26 @@ class AnalysisView(View[Analysis]):
         ]
 
     def details(self) -> list[str]:
-        return [
-            ChoiceView(self.result.choice).candidates_table(self.result.k),
-            columns_table(self.tables.cluster_columns()),
-            *(table for view in self._evidence() for table in view.details()),
-        ]
+        """As much as fits on a screen with the lines, and where the rest is."""
+        analysis = self.result
+        candidates = ChoiceView(analysis.choice).candidates_table(analysis.k)
+        compared = ComparisonView(analysis.comparison).details() if analysis.comparison else []
+        rest = fields([("More", spelled(_THE_REST))])
+
+        def lines_left(*parts: str) -> int:
+            text = sections(fields(self.lines()), candidates, *compared[:1], *parts, rest)
+            return SCREEN_LINES - len(text.splitlines())
+
+        # A table takes a blank line, its header and a last line for the rows left out.
+        room = max(lines_left() - 3, _FEWEST_CLUSTERS)
+        if any(compared[1:]):
+            room = max(room // 2, _FEWEST_CLUSTERS)
+        clusters, fitting = clusters_table(self.tables, room), list[str]()
+        for part in compared[1:]:
+            if lines_left(clusters, *fitting, part) >= 0:
+                fitting.append(part)
+        whole = room >= analysis.k and fitting == compared[1:] and not analysis.enrichment
+        return [candidates, clusters, *compared[:1], *fitting, "" if whole else rest]
 
     def record(self) -> Record:
         """Everything but the nodes' own rows, which the node table holds."""
@@ -110,6 +138,7 @@ class AnalysisView(View[Analysis]):
         if not np.allclose(reported[:shared], ranked[:shared], rtol=1e-3, atol=0):
             eigengap = replace(eigengap, size=PAIR, beside=spectrum["spectrum"].panel)
         found["cuts"] = wide(plots.cuts.plot_cuts, analysis.clustering, score=analysis.score)
+        found["network"] = network_drawing(self.tables)
         found |= spectrum | ScoreView(analysis.score).plots()
         for view in self._evidence():
             found |= view.plots()
@@ -117,6 +146,8 @@ class AnalysisView(View[Analysis]):
 
     def _evidence(self) -> Iterator[View[Any]]:
         """The parts that are there only on request."""
+        if self.result.enrichment:
+            yield EnrichmentView(self.result.enrichment)
         if self.result.comparison:
             yield ComparisonView(self.result.comparison)
         if self.result.stability:
@@ -144,7 +175,7 @@ class StabilityView(View[Stability]):
 
 class ComparisonView(View[Comparison]):
     def details(self) -> list[str]:
-        """The measures side by side, then each other partition's counts and enriched values."""
+        """The measures side by side, then the enriched values, then the counts."""
         others, cells = self.result.others, [_row("ours", self.result.ours)]
         for other in others:
             cells.append(_row(other.name, other.score, other))
@@ -152,8 +183,8 @@ class ComparisonView(View[Comparison]):
                 cells.append(_row("  ours at that k", rival.score, rival))
         header = ["partition", "k", "RatioCut", "NCut", "modularity", "ARI", "NMI"]
         title = "ARI and NMI measure agreement with our clusters: 1 means the same groups"
-        more = (part(other) for other in others for part in (_counts, _enrichment))
-        return [_titled("Comparison", title, table(header, cells)), *more]
+        more = (part(other) for part in (_enrichment, _counts) for other in others)
+        return [titled("Comparison", title, table(header, cells)), *more]
 
     def record(self) -> Record:
         return {"comparison": [_compared_record(other) for other in self.result.others]}
@@ -169,23 +200,27 @@ class ComparisonView(View[Comparison]):
         return {"comparison": square(plots.matrices.plot_contingency, self.result.others[0])}
 
 
-def summary(analysis: Analysis) -> list[str]:
-    """The answer in a few plain sentences, the main finding first."""
-    sentences = [_clusters(analysis), _choice(analysis), _components(analysis)]
-    score = analysis.score
-    if analysis.k > 1 and analysis.graph.n_edges:
+def summary(analysis: Analysis, shown: AtK | None = None) -> list[str]:
+    """The answer in a few plain sentences, the main finding first; by default at its own k."""
+    shown = shown or AtK.of(analysis, analysis.k)
+    score, reported = shown.clustering.cuts, shown.k == analysis.k
+    why = _choice(analysis) if reported else _alternative(analysis)
+    sentences = [_clusters(shown.clustering), why, _components(analysis)]
+    if shown.enrichment:
+        sentences.append(EnrichmentView(shown.enrichment).sentence())
+    if shown.k > 1 and analysis.graph.n_edges:
         share = 2 * score.cut / analysis.graph.degrees.sum()
         edges = "edge weight runs" if analysis.graph.weighted else "edges run"
         sentences.append(
             f"{number(100 * share, 2 + (share > 0.99))}% of the {edges} between clusters: "
             f"RatioCut is {number(score.ratio_cut)} and NCut is {number(score.ncut)}."
         )
-    for other in analysis.comparison.others if analysis.comparison else ():
+    for other in shown.comparison.others if shown.comparison else ():
         sentences.append(
             f"Agreement with {other.name} is {other.ari:.2f} by the adjusted Rand index, "
             "where 1 means the same groups and 0 is chance."
         )
-    if found := analysis.stability:
+    if found := shown.tables.stability:
         sentences.append(
             f"Over {counted(found.resamples, 'resampling')} of the edges, the clusters recur "
             f"with a mean adjusted Rand index of {found.ari:.2f}."
@@ -193,8 +228,8 @@ def summary(analysis: Analysis) -> list[str]:
     return sentences
 
 
-def _clusters(analysis: Analysis) -> str:
-    graph, clustering = analysis.graph, analysis.clustering
+def _clusters(clustering: Clustering) -> str:
+    graph = clustering.graph
     noun = graph.words.node
     whole = f"This {graph.words.source} of {counted(graph.n_nodes, noun)}"
     smallest, largest = clustering.sizes.min(), clustering.sizes.max()
@@ -205,7 +240,7 @@ def _clusters(analysis: Analysis) -> str:
         sizes = f"{sizes} each" if smallest == largest else f"{smallest:,} to {sizes}"
         text = f"{whole} falls into {clustering.k:,} clusters of {sizes}."
     if clustering.unassigned:
-        text += f" This leaves out {counted(clustering.unassigned, noun)} in small components."
+        text += f" This leaves out {counted(clustering.unassigned, noun)}."
     return text
 
 
@@ -215,6 +250,11 @@ def _choice(analysis: Analysis) -> str:
         verdict = "agrees" if choice.k == analysis.k else f"would suggest {choice.k:,}"
         return f"That number was given; the spectrum {verdict}."
     return choice.reason
+
+
+def _alternative(analysis: Analysis) -> str:
+    how = "given" if analysis.settings["k"] != "auto" else "chosen"
+    return f"This is an alternative to the {how} k = {analysis.k:,}."
 
 
 def _components(analysis: Analysis) -> str:
@@ -231,15 +271,16 @@ def _components(analysis: Analysis) -> str:
 def enrichment_columns(other: Compared) -> Record:
     """The enriched values by cluster, the strongest of each first."""
     found = sorted(other.enrichment, key=lambda each: (each.cluster, each.q_value))
-    return {
+    columns = {
         "cluster": [each.cluster for each in found],
         "value": [str(each.value) for each in found],
         "nodes with it": [each.count for each in found],
         "in the cluster": [each.cluster_size for each in found],
         "with it in all": [each.value_size for each in found],
         "fold": [each.fold for each in found],
-        "q": [each.q_value for each in found],
+        "q_value": [each.q_value for each in found],
     }
+    return {name: attribute_array(cells) for name, cells in columns.items()}
 
 
 def _compared_record(other: Compared) -> Record:
@@ -276,13 +317,13 @@ def _counts(other: Compared) -> str:
     title = f"the nodes that each cluster shares with each group of {other.name}"
     if len(shown) < len(totals):
         title += f", for the {len(shown)} largest of its {len(totals):,} groups"
-    return _titled("Contingency", title, table(["cluster", *titles], cells))
+    return titled("Contingency", title, table(["cluster", *titles], cells))
 
 
 def _enrichment(other: Compared) -> str:
     if not other.enrichment:
         return ""
-    strongest = sorted(other.enrichment, key=lambda found: found.q_value)[:MAX_ROWS]
+    strongest = sorted(other.enrichment, key=lambda found: found.q_value)[:_STRONGEST]
     cells = [
         [each.cluster, str(each.value), each.count, each.cluster_size, each.fold, each.q_value]
         for each in sorted(strongest, key=lambda found: found.cluster)
@@ -291,10 +332,4 @@ def _enrichment(other: Compared) -> str:
     title += " (hypergeometric test, Benjamini-Hochberg q)"
     if len(cells) < len(other.enrichment):
         title += f"; the {len(cells)} strongest of {len(other.enrichment):,}"
-    return _titled(
-        "Enriched", title, table(["cluster", "value", "count", "of", "fold", "q"], cells)
-    )
-
-
-def _titled(label: str, title: str, body: str) -> str:
-    return f"{fields([(label, title)])}\n{body}"
+    return titled("Enriched", title, table(["cluster", "value", "count", "of", "fold", "q"], cells))

@@ -1,0 +1,67 @@
+"""The map of clusters: a disc for each, near those that it is most linked to."""
+
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+from scipy import sparse
+
+from graphspec.graph.graph import Graph
+from graphspec.report.plots.layout import network_layout
+from graphspec.runtime.arrays import Floats, Ints
+
+LINKS_PER_DISC = 3
+SEPARATION = 1.25  # centres stay this many times their two radii apart, so that links show
+SIDE = 3.6  # of the map, in radii of a disc that held every node
+_DIRECTIONS = np.exp(2j * np.pi * np.arange(24) / 24)
+
+
+@dataclass(frozen=True)
+class ClusterMap:
+    """The largest clusters' numbers, sizes, centres and radii, and the links among them to draw."""
+
+    clusters: Ints
+    sizes: Ints
+    centers: Floats
+    radii: Floats
+    links: sparse.coo_array
+
+
+def cluster_map(graph: Graph, labels: Ints, most: int, smallest_radius: float = 0) -> ClusterMap:
+    """Place the ``most`` largest clusters. A disc that held all their nodes would have radius 1."""
+    all_sizes = np.bincount(labels[labels >= 0])
+    shown = np.argsort(-all_sizes, kind="stable")[:most]
+    sizes = all_sizes[shown]
+    links = heaviest_links(graph.quotient(labels, len(all_sizes))[shown][:, shown], LINKS_PER_DISC)
+    radii = np.maximum(np.sqrt(sizes / sizes.sum()), smallest_radius)
+    wanted = network_layout(Graph(sparse.csr_array(links + links.T), shown)) @ np.array([1, 1j])
+    wanted -= wanted.mean()
+    wanted *= SIDE / np.sqrt(12) / (wanted.std() or 1) * np.sqrt(radii @ radii)
+    places = _without_overlap(wanted, SEPARATION * radii)
+    return ClusterMap(shown, sizes, np.column_stack([places.real, places.imag]), radii, links)
+
+
+def heaviest_links(between: sparse.csr_array, each: int) -> sparse.coo_array:
+    """The upper triangle of the weights between clusters, cut to the heaviest few of each."""
+    links = sparse.coo_array(sparse.triu(between, 1))
+    ends, weights = np.append(links.row, links.col), np.tile(links.data, 2)
+    order = np.lexsort((-weights, ends))
+    rank = np.arange(len(ends)) - np.searchsorted(ends[order], ends[order])
+    kept = np.unique(order[rank < each] % max(links.nnz, 1))
+    return sparse.coo_array((links.data[kept], (links.row[kept], links.col[kept])), links.shape)
+
+
+def _without_overlap(wanted: np.ndarray, radii: Floats) -> np.ndarray:
+    """Put each disc in turn on the nearest free spot to where it is wanted."""
+    places = wanted.copy()
+    for disc in range(1, len(places)):
+        room, distances = radii[:disc] + radii[disc], np.abs(places[:disc] - wanted[disc])
+        for ring in count():
+            reach = radii[disc] * (1.15**ring - 1) * 2
+            near = np.abs(distances - reach) < room
+            spots = wanted[disc] + reach * _DIRECTIONS * np.exp(1j * ring)
+            free = (np.abs(spots[:, None] - places[:disc][near]) >= room[near]).all(axis=1)
+            if free.any():
+                places[disc] = min(spots[free], key=abs)
+                break
+    return places
