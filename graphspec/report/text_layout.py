@@ -31,8 +31,9 @@ TITLES = {
     "nmi": "NMI",
     "central": "most central members",
     "q_value": "q",
-    "p_value": "p",
-    "cluster_term": "cluster's term",
+    "term_size": "in all clusters",
+    "other": "linked to",
+    "over_chance": "times chance",
 }
 
 

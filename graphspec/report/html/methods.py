@@ -4,26 +4,29 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from graphspec.analysis.at_k import AtK
 from graphspec.clustering.methods import auto_method
+from graphspec.measures.enrichment import FALSE_DISCOVERY_RATE
 from graphspec.report.html.render import LONGEST_SENTENCE, clipped
 from graphspec.report.text_layout import number
-from graphspec.runtime.messages import counted, spelled
+from graphspec.runtime.messages import Step, counted, spelled
 
 if TYPE_CHECKING:
     from graphspec.analysis.analyze import Analysis
 
+_TEST = "the one-sided hypergeometric test and the Benjamini-Hochberg correction"
 _TEXTBOOK_RULE = "k was placed at the widest gap between consecutive eigenvalues."
-_ASSIGNMENTS = {
-    "kmeans": "k-means",
-    "qr": "QR factorisation with column pivoting",
-    "sweep": "a sweep for the lowest cut along the second eigenvector",
-    "discretize": "the rotation of Yu and Shi",
-}
 
 
-def methods_paragraph(analysis: Analysis) -> str:
-    steps = (_graph, _preparation, _spectrum, _choice, _clusters, _cuts, _comparison, _stability)
-    return " ".join(sentence for step in steps if (sentence := step(analysis)))
+def methods_paragraph(analysis: Analysis, shown: AtK | None = None) -> str:
+    """What was done on this input to reach the partition shown, by default the analysis's own."""
+    shown = shown or AtK.of(analysis, analysis.k)
+    sentences = [
+        *(step(analysis) for step in (_graph, _preparation, _spectrum)),
+        _choice(analysis, shown.k),
+        *(step(shown) for step in (_clusters, _cuts, _terms, _comparison, _stability)),
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def in_a_sentence(title: str) -> str:
@@ -41,8 +44,9 @@ def _graph(analysis: Analysis) -> str:
 
 
 def _preparation(analysis: Analysis) -> str:
-    """The graph's notes, without their remedies."""
-    steps = [in_a_sentence(spelled(note.text)) for note in analysis.graph.notes]
+    """What made or changed the graph, but not how its file was read."""
+    notes = analysis.graph.notes
+    steps = [in_a_sentence(spelled(note.text)) for note in notes if isinstance(note, Step)]
     return clipped(f"Its preparation: {'; '.join(steps)}.", LONGEST_SENTENCE) if steps else ""
 
 
@@ -58,13 +62,13 @@ def _spectrum(analysis: Analysis) -> str:
             f" The first {counted(count, 'non-zero eigenvalue')} of the "
             f"{in_a_sentence(spectrum.title)} had a relative error of at most {spectrum.tol:g}."
         )
-    if left_out := analysis.clustering.unassigned:
-        text += f" Small components with {counted(left_out, 'node')} in all were not clustered."
     return text
 
 
-def _choice(analysis: Analysis) -> str:
+def _choice(analysis: Analysis, k: int) -> str:
     choice, settings = analysis.choice, analysis.settings
+    if k != analysis.k:
+        return f"The number of clusters was set to k = {k:,}, one of the program's candidates."
     if settings["k"] != "auto":
         return f"The number of clusters was set to k = {analysis.k:,}."
     rule = auto_method(analysis.graph).rule_description if choice.rule == "auto" else _TEXTBOOK_RULE
@@ -73,55 +77,66 @@ def _choice(analysis: Analysis) -> str:
     return f"{rule} This gave k = {choice.k:,}{bound}{doubt}."
 
 
-def _clusters(analysis: Analysis) -> str:
-    clustering, settings = analysis.clustering, analysis.settings
-    if clustering.k == 1:
-        return ""
-    if clustering.k <= analysis.components.count and clustering.ncut == 0:
-        return "The clusters consist of whole components."
-    method = clustering.made_by
-    assign = settings["assign"]
-    step = _ASSIGNMENTS[assign] if isinstance(assign, str) else repr(assign)
-    refinement = "" if clustering.unrefined is None else f" {method.refinement}"
-    return f"{method.description} The coordinates were clustered by {step}.{refinement}"
+def _clusters(shown: AtK) -> str:
+    found, method = shown.clustering, shown.clustering.made_by
+    sentences = []
+    if 1 < found.k <= found.graph.components.count and found.ncut == 0:
+        sentences.append("The clusters consist of whole components.")
+    elif found.k > 1:
+        sentences.append(method.described(found.k))
+        if found.unrefined is not None:
+            sentences.append(method.refinement)
+    if found.unassigned:
+        sentences.append(f"This left {counted(found.unassigned, 'node')} in no cluster.")
+    return " ".join(sentences)
 
 
-def _cuts(analysis: Analysis) -> str:
+def _cuts(shown: AtK) -> str:
+    cuts = shown.clustering.cuts
     return (
-        f"The partition has RatioCut = Σ W(A, Ā) / |A| = {number(analysis.score.ratio_cut)} and "
-        f"NCut = Σ W(A, Ā) / vol(A) = {number(analysis.score.ncut)}, summed over its clusters A, "
+        f"The partition has RatioCut = Σ W(A, Ā) / |A| = {number(cuts.ratio_cut)} and "
+        f"NCut = Σ W(A, Ā) / vol(A) = {number(cuts.ncut)}, summed over its clusters A, "
         "without a factor ½."
     )
 
 
-def _comparison(analysis: Analysis) -> str:
-    if analysis.comparison is None:
+def _terms(shown: AtK) -> str:
+    if (found := shown.enrichment) is None:
         return ""
-    others = analysis.comparison.others
+    return (
+        f"Enrichment of annotations in clusters was tested with {_TEST}, over "
+        f"{counted(found.tests, 'pair')} of a cluster and a term, against the "
+        f"{counted(found.background, 'clustered node')} with any term. Each cluster was named "
+        f"after its term with the lowest p-value, if that had q ≤ {FALSE_DISCOVERY_RATE}."
+    )
+
+
+def _comparison(shown: AtK) -> str:
+    if shown.comparison is None:
+        return ""
+    others = shown.comparison.others
     names = (
-        "the Leiden algorithm (igraph, by modularity)"
-        if other.name == "leiden"
-        else f"“{other.name}”"
+        f"“{other.name}”" if other.terms else "the Leiden algorithm (igraph, by modularity)"
         for other in others
     )
     text = (
-        f"It was compared with {' and '.join(names)} by the adjusted Rand index and the "
+        f"The partition was compared with {' and '.join(names)} by the adjusted Rand index and the "
         "normalised mutual information, on the nodes that both partitions assign."
     )
-    if any(other.name != "leiden" for other in others):
+    if any(other.terms for other in others):
         text += (
-            " Enrichment of values in clusters was tested with the one-sided hypergeometric test "
-            "and the Benjamini-Hochberg correction, at q ≤ 0.05."
+            f" Enrichment of values in clusters was tested with {_TEST}, "
+            f"at q ≤ {FALSE_DISCOVERY_RATE}."
         )
     return text
 
 
-def _stability(analysis: Analysis) -> str:
-    if analysis.stability is None:
+def _stability(shown: AtK) -> str:
+    if (found := shown.tables.stability) is None:
         return ""
-    drawn = f"each edge's weight is multiplied by {analysis.graph.words.draw}"
+    drawn = f"each edge's weight is multiplied by {shown.clustering.graph.words.draw}"
     return (
-        f"Stability was assessed on {counted(analysis.stability.resamples, 'resample')} of the "
+        f"Stability was assessed on {counted(found.resamples, 'resample')} of the "
         f"Bayesian bootstrap, in which {drawn}, and the clustering is repeated at the same k; "
-        f"the mean adjusted Rand index with the partition was {analysis.stability.ari:.2f}."
+        f"the mean adjusted Rand index with the partition was {found.ari:.2f}."
     )

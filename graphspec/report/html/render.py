@@ -19,9 +19,10 @@ MOST_NOTES = 50
 
 MOST_ROWS, CARD_ROWS = 200, 20
 # Shares and indices, which line up best with a fixed number of decimals.
-_DECIMALS = dict.fromkeys(["conductance", "modularity", "stability", "ari", "nmi"], 3) | {"fold": 1}
+DECIMALS = dict.fromkeys(["conductance", "modularity", "stability", "ari", "nmi"], 3)
+DECIMALS |= {"fold": 1, "over_chance": 2}
 # A gap is a difference and a q-value an order of magnitude: more digits would not hold.
-_DIGITS = {"gap": 2, "q": 2}
+DIGITS = {"gap": 2, "q_value": 2}
 
 
 def render(template: str, **values: Any) -> str:
@@ -85,12 +86,12 @@ def _cell(column: str, value: Any) -> str:
         return clipped(", ".join(map(clipped, value)))
     if not isinstance(value, Real):
         return clipped(value)
-    if column in _DECIMALS and value == value:
-        return f"{value:z.{_DECIMALS[column]}f}"
+    if column in DECIMALS and value == value:
+        return f"{value:z.{DECIMALS[column]}f}"
     # Volumes of 7,538 and 31,100 share a column, so both get a separator.
     if 1e3 <= abs(float(value)) < 1e4:
         return f"{value:,.0f}"
-    return number(value, _DIGITS[column]) if column in _DIGITS else number(value)
+    return number(value, DIGITS[column]) if column in DIGITS else number(value)
 
 
 def _fact(value: Any) -> str:

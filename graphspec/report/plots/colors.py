@@ -12,7 +12,7 @@ SAMPLED = 20_000  # nodes, which show well enough where clusters meet
 # Two lightnesses of one hue can be told apart, though less well than two hues.
 _SAME_HUE = 0.01
 
-_HUES = np.arange(len(style.COLORS) * len(style.LIGHTENINGS)) % len(style.COLORS)
+_HUES = np.arange(style.SHADE_COUNT) % len(style.COLORS)
 _ALIKE = np.where(_HUES[:, None] == _HUES, _SAME_HUE, 0) + np.eye(len(_HUES))
 
 

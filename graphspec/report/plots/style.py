@@ -20,6 +20,7 @@ from graphspec.runtime.messages import printable
 COLORS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#DDCC33")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 LIGHTENINGS = (0.0, -0.4, 0.45)  # the share of white mixed in; below 0, of black
+SHADE_COUNT = len(COLORS) * len(LIGHTENINGS)
 BLUE, ORANGE, VERMILION = COLORS[0], COLORS[1], COLORS[5]
 INK, GREY, PALE = "#222222", "#6B6B6B", "#BDBDBD"
 # The lightest shade must still show on white paper.
