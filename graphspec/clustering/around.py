@@ -83,7 +83,7 @@ class Neighborhood(Displayable):
         }
 
     def to_pandas(self) -> pd.DataFrame:
-        """Each member's group, rank, degree and share of weight inside, and whether it is a seed."""
+        """The table of members, with the `columns`."""
         import pandas as pd
 
         return pd.DataFrame(self.columns()).infer_objects()
@@ -106,8 +106,8 @@ def around(graph: GraphLike, seeds: Hashable | Iterable[Hashable]) -> Neighborho
     Raises:
         InputError: There is no seed, or one is not a node. The closest names are suggested.
 
-    >>> around(gs.load_dataset("lesmis"), ["Fantine", "Dahlia"]).nodes
-    ['Fantine', 'Dahlia', 'Favourite', 'Blacheville', 'Fameuil', 'Listolier', 'Zephine', 'Tholomyes']
+    >>> around(gs.load_dataset("lesmis"), ["Fantine", "Dahlia"]).nodes[:5]
+    ['Fantine', 'Dahlia', 'Favourite', 'Zephine', 'Blacheville']
     """
     require_edges(graph, "around")
     graph = as_graph(graph)

@@ -120,7 +120,7 @@ class NodeData:
 
 
 def pack_edges(graph: Graph, rows: Ints, room: int) -> Packed:
-    """The edges among the rows; without room for all, those that matter most to one of their ends."""
+    """The edges among the rows; without room for all, those that matter most to an end."""
     source, target, weight = graph.subgraph(rows).edges()
     degrees = graph.degrees[rows]
     first = np.argsort(-weight / np.minimum(degrees[source], degrees[target]), kind="stable")

@@ -13,8 +13,19 @@ from graphspec.runtime.messages import Step, counted, spelled
 
 if TYPE_CHECKING:
     from graphspec.analysis.analyze import Analysis
+    from graphspec.clustering.cluster import Clustering
 
 _TEST = "the one-sided hypergeometric test and the Benjamini-Hochberg correction"
+_GROUNDS = {
+    "gap": "at a clear gap",
+    "fit": "by the fit of the partition, as no clear gap decided",
+    "components": "by the connected components",
+}
+_DOUBT = "though no gap stood out clearly"
+_FINE = (
+    "The clusters are the smallest tight groups. They were found by moving nodes, and then whole "
+    "groups, under the constant Potts model, and each is connected."
+)
 _TEXTBOOK_RULE = "k was placed at the widest gap between consecutive eigenvalues."
 
 
@@ -69,26 +80,39 @@ def _choice(analysis: Analysis, k: int) -> str:
     choice, settings = analysis.choice, analysis.settings
     if k != analysis.k:
         return f"The number of clusters was set to k = {k:,}, one of the program's candidates."
+    if settings["k"] == "fine":
+        return ""
     if settings["k"] != "auto":
         return f"The number of clusters was set to k = {analysis.k:,}."
     rule = auto_method(analysis.graph).rule_description if choice.rule == "auto" else _TEXTBOOK_RULE
     bound = f" among those up to {settings['max_k']:,}" if settings["max_k"] else ""
-    doubt = "" if choice.clear else ", though no gap stood out clearly"
-    return f"{rule} This gave k = {choice.k:,}{bound}{doubt}."
+    grounds = _GROUNDS[choice.decided_by] if choice.decided_by != "gap" or choice.clear else _DOUBT
+    return f"{rule} This gave k = {choice.k:,}{bound}, {grounds}."
 
 
 def _clusters(shown: AtK) -> str:
-    found, method = shown.clustering, shown.clustering.made_by
-    sentences = []
-    if 1 < found.k <= found.graph.components.count and found.ncut == 0:
-        sentences.append("The clusters consist of whole components.")
-    elif found.k > 1:
-        sentences.append(method.described(found.k))
-        if found.unrefined is not None:
-            sentences.append(method.refinement)
+    found, settings = shown.clustering, shown.clustering.settings
+    if found.scale == "fine":
+        sentences = [_FINE]
+    else:
+        sentences = _split(found.at(found.choice.k) if found.scale and found.choice else found)
+    if found.scale and settings.size_option:
+        least, most = settings.min_size or 1, settings.max_size or found.graph.n_nodes
+        sentences.append(
+            f"Clusters were then brought to sizes of {least:,} to {most:,}, which gave {found.k:,}."
+        )
     if found.unassigned:
         sentences.append(f"This left {counted(found.unassigned, 'node')} in no cluster.")
     return " ".join(sentences)
+
+
+def _split(found: Clustering) -> list[str]:
+    if found.k == 1:
+        return []
+    if found.k <= found.graph.components.count and found.ncut == 0:
+        return ["The clusters consist of whole components."]
+    method = found.made_by.able_to_make(found.k)
+    return [method.described(found.k), *([] if found.unrefined is None else [method.refinement])]
 
 
 def _cuts(shown: AtK) -> str:

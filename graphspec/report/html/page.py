@@ -23,7 +23,7 @@ from graphspec.report.plots.scatter import in_the_plane
 from graphspec.report.views.analysis import AnalysisView
 from graphspec.report.views.base import notes_of
 from graphspec.report.views.measures import eigenvalue_texts
-from graphspec.report.views.partitions import ChoiceView
+from graphspec.report.views.partitions import ChoiceView, clustered_part
 from graphspec.runtime.arrays import Floats
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Option
@@ -73,6 +73,7 @@ def _page(analysis: Analysis, title: str) -> bytes:
         "laplacian": in_a_sentence(analysis.spectrum.title),
         "eigenvalues": eigenvalue_texts(analysis.spectrum),
         "candidates": as_table(ChoiceView(analysis.choice).candidate_columns()),
+        "textbook_part": clustered_part(analysis.choice),
         "views": [section(analysis, one, xy) for one in shown.values()],
         "first_drawing": "map" if xy is None or is_large else "nodes",
         "most_attributes": MOST_ATTRIBUTES,
@@ -110,6 +111,7 @@ def _evidence(analysis: Analysis) -> dict[str, Any]:
     """The pictures that do not change with k."""
     drawings = AnalysisView(analysis).plots()
     wanted = {
+        "spectrum": (HIGH, "The Laplacian's first eigenvalues"),
         "embedding": (HIGH, "The spectral embedding"),
         "components": (LOW, "The sizes of the components"),
         "stability": (LOW, "The stability of each cluster"),
@@ -121,7 +123,4 @@ def _evidence(analysis: Analysis) -> dict[str, Any]:
         for name, (size, description) in wanted.items()
         if name in drawings
     }
-    eigengap = drawings["eigengap"]
-    if eigengap.beside:
-        pictures["spectrum"] = picture(eigengap.beside, LOW, "spectrum", "The plain spectrum")
-    return {"eigengap": inline(eigengap.panel, LOW), "pictures": pictures}
+    return {"eigengap": inline(drawings["eigengap"].panel, LOW), "pictures": pictures}

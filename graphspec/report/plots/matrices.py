@@ -21,7 +21,7 @@ TICK_DISTANCE = 0.045  # of the side: closer numbers would overprint
 
 CLUSTERS, GROUPS = 40, 30  # as many as have room for their names
 COUNTS_UP_TO = 18  # cells along a side that still have room for a count
-LETTERS_ACROSS = 60
+LETTERS_AN_INCH = 12  # of small text, with the colour bar's room taken off
 
 
 def plot_adjacency(graph: Graph, labels: Ints | None = None, *, ax: Axes | None = None) -> Axes:
@@ -107,15 +107,13 @@ def plot_contingency(other: Compared, *, ax: Axes | None = None) -> Axes:
     ax.figure.colorbar(
         image, cax=style.bar_axes(ax), label="Share of the cluster", format="{x:.0%}"
     )
-    if (
-        max(counts.shape) <= COUNTS_UP_TO
-        and len(f"{counts.max():,}") * len(columns) <= LETTERS_ACROSS
-    ):
+    letters = int(LETTERS_AN_INCH * ax.bbox.width / ax.figure.dpi)
+    if max(counts.shape) <= COUNTS_UP_TO and len(f" {counts.max():,}") * len(columns) <= letters:
         for row, column in zip(*np.nonzero(counts), strict=True):
             color = "white" if shares[row, column] > 0.6 else style.INK
             ax.text(column, row, f"{counts[row, column]:,}", color=color, **style.CENTERED)
     names = [style.short_name(other.score.names[column]) for column in columns]
-    style.name_ticks(ax, names, LETTERS_ACROSS)
+    style.name_ticks(ax, names, letters)
     ax.set_yticks(range(len(rows)), map(str, rows), fontsize=style.SMALL_TEXT)
     k, groups = other.contingency.shape
     ax.set_xlabel(style.short_name(other.name) + _part(len(columns), groups), **style.literal())

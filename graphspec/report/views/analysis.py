@@ -69,7 +69,8 @@ class AnalysisView(View[Analysis]):
         )
         values = ", ".join(eigenvalue_texts(spectrum))
         values = counted(spectrum.zeros, "zero") + (values and f", then {values}")
-        clustering, given = ClusteringView(analysis.clustering), analysis.settings["k"] != "auto"
+        clustering = ClusteringView(analysis.clustering)
+        given = analysis.settings["k"] != "auto" or analysis.clustering.scale is not None
         return [
             *GraphView(analysis.graph).lines(),
             *ComponentsView(analysis.components).lines(),
@@ -204,7 +205,8 @@ def summary(analysis: Analysis, shown: AtK | None = None) -> list[str]:
     """The answer in a few plain sentences, the main finding first; by default at its own k."""
     shown = shown or AtK.of(analysis, analysis.k)
     score, reported = shown.clustering.cuts, shown.k == analysis.k
-    why = _choice(analysis) if reported else _alternative(analysis)
+    other_k = f"This is an alternative to the reported k = {analysis.k:,}."
+    why = _choice(analysis) if reported else other_k
     sentences = [_clusters(shown.clustering), why, _components(analysis)]
     if shown.enrichment:
         sentences.append(EnrichmentView(shown.enrichment).sentence())
@@ -246,15 +248,13 @@ def _clusters(clustering: Clustering) -> str:
 
 def _choice(analysis: Analysis) -> str:
     choice = analysis.choice
+    if scale := analysis.clustering.scale:
+        asked = "the smallest tight groups" if scale == "fine" else "of the sizes asked for"
+        return f"These are {asked}; the default would be k = {choice.k:,}."
     if analysis.settings["k"] != "auto":
         verdict = "agrees" if choice.k == analysis.k else f"would suggest {choice.k:,}"
         return f"That number was given; the spectrum {verdict}."
     return choice.reason
-
-
-def _alternative(analysis: Analysis) -> str:
-    how = "given" if analysis.settings["k"] != "auto" else "chosen"
-    return f"This is an alternative to the {how} k = {analysis.k:,}."
 
 
 def _components(analysis: Analysis) -> str:

@@ -33,7 +33,7 @@ class ZoomCanvas {
       this.zoom(ZOOM_STEP ** (-event.deltaY / (event.deltaMode ? 5 : 150)), this.pixelOf(event));
     };
     canvas.onkeydown = (event) => this.press(event);
-    new ResizeObserver(() => canvas.clientWidth !== this.width && this.resize()).observe(canvas);
+    new ResizeObserver(() => canvas.clientWidth && canvas.clientWidth !== this.width && this.resize()).observe(canvas);
   }
 
   measure() {
@@ -46,9 +46,10 @@ class ZoomCanvas {
   }
 
   resize() {
-    const before = this.width;
+    if (!this.whole) return this.measure();
+    const zoom = this.view.scale / this.wholeScale;
     this.measure();
-    this.view.scale *= this.width / before;
+    this.view.scale = zoom * this.wholeScale;
     this.draw();
   }
 
@@ -62,12 +63,12 @@ class ZoomCanvas {
 
   // The view in which a box of [left, bottom, right, top] fills the canvas.
   viewOf([left, bottom, right, top]) {
-    const across = (pixels, length) => (pixels - 2 * MARGIN_PIXELS) / (length || 1);
+    const across = (pixels, length) => Math.max(pixels - 2 * MARGIN_PIXELS, 1) / (length || 1);
     const scale = Math.min(across(this.width, right - left), across(this.height, top - bottom));
     return { x: (left + right) / 2, y: (bottom + top) / 2, scale };
   }
 
-  // The box of everything, which bounds the zoom.
+  // `whole` is the box of everything, which bounds the zoom.
   get wholeScale() {
     return this.viewOf(this.whole).scale;
   }

@@ -34,7 +34,7 @@ function nodeDetails(scene) {
   const { partition, node, links } = scene;
   const cluster = partition.clusters[node];
   const inside = links.filter(({ row }) => partition.clusters[row] === cluster).length;
-  const home = cluster === null ? ["In no cluster"] : ["In ", clusterLink(partition, cluster, `cluster ${partition.labelOf(cluster, 80)}`)];
+  const home = cluster === null ? ["In no cluster"] : [clusterLink(partition, cluster, `In cluster ${partition.labelOf(cluster, 80)}`)];
   const held = partition.nodes.hasAllEdges ? "" : " in this page";
   const weighed = ({ row, weight }) => [nodeLink(scene, row), weight === undefined ? "" : ` (${weight})`];
   return [
@@ -54,7 +54,7 @@ function clusterDetails(scene) {
   const steps = ["Whole", ...levels.map((level) => counted(level.length, "part"))];
   const partEntry = (rows, part) => [
     link(() => update({ part, node: null }), swatch(scene.colorOf(rows[0])), `${cluster}.${part}`),
-    ` ${counted(rows.length, NOUN)}: ${shortened(rows.slice(0, 3).map((row) => partition.nodes.names[row]).join(", "), 20)}`,
+    ` ${counted(rows.length, NOUN)}: ${shortened(rows.slice(0, 3).map((row) => partition.nodes.names[row]).join(", "), 18)}`,
   ];
   const size = `${partition.measure("size", cluster)} ${NOUN}s`;
   return [

@@ -11,7 +11,7 @@ const INK = "#222";
 const FADED = 0.15;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
-// Circles of these radii, largest first, in rings round the first. Returns the centres and their reach.
+// The centres of circles with these radii, largest first, in rings round the first.
 function inRings(radii) {
   const centers = [[0, 0]];
   let [reach, ring, angle] = [radii[0], 0, Infinity];
@@ -23,7 +23,7 @@ function inRings(radii) {
     centers.push([ring * Math.cos(angle + half), ring * Math.sin(angle + half)]);
     angle += 2 * half;
   }
-  return [centers, reach];
+  return centers;
 }
 
 // Place the rows in a disc: in a smaller disc for each finer part, and at last in a spiral by rank.
@@ -38,16 +38,12 @@ function fillDisc(places, rows, [x, y, radius], levels) {
     });
   }
   const radii = parts.sort((a, b) => b.length - a.length).map((part) => Math.sqrt(part.length));
-  const [centers, reach] = inRings(radii);
-  // A ring that is not full leaves the parts off the middle.
-  const [left, bottom, right, top] = boxOf(centers.map((center, at) => [...center, radii[at]]));
-  const shifted = centers.map(([u, v]) => [u - (left + right) / 2, v - (bottom + top) / 2]);
-  const tight = shifted.reduce((most, center, at) => Math.max(most, Math.hypot(...center) + radii[at]), 0);
-  const [used, scale] = tight < reach ? [shifted, radius / tight] : [centers, radius / reach];
-  parts.forEach((part, at) => {
-    const disc = [x + used[at][0] * scale, y + used[at][1] * scale, radii[at] * scale * 0.95];
-    fillDisc(places, part, disc, levels.slice(1));
-  });
+  inRings(radii).forEach((center, at) => fillDisc(places, parts[at], [...center, 0.9 * radii[at]], levels.slice(1)));
+  // Rings that are not full leave room, so the nodes themselves are fitted to the disc.
+  const [left, bottom, right, top] = boxOf(rows.map((row) => [places[0][row], places[1][row], 0]));
+  const offsets = rows.map((row) => [places[0][row] - (left + right) / 2, places[1][row] - (bottom + top) / 2]);
+  const scale = (0.9 * radius) / offsets.reduce((most, offset) => Math.max(most, Math.hypot(...offset)), 0);
+  rows.forEach((row, at) => ([places[0][row], places[1][row]] = [x + offsets[at][0] * scale, y + offsets[at][1] * scale]));
 }
 
 // The [left, bottom, right, top] of circles given as [x, y, radius].
@@ -309,6 +305,7 @@ class NetworkPicture {
     Object.assign(context, { fillStyle: ground }).beginPath();
     context.roundRect(box[0], box[1], 2 * half, 16, 4);
     context.fill();
+    if (change.node === null) Object.assign(context, { strokeStyle: "#fff", lineWidth: 1.5 }).stroke();
     const [red, green, blue] = [1, 3, 5].map((at) => parseInt(ground.slice(at, at + 2), 16));
     const fillStyle = 0.3 * red + 0.59 * green + 0.11 * blue < 128 ? "#fff" : "#000";
     Object.assign(context, { fillStyle, textAlign: "center", textBaseline: "middle" }).fillText(text, middle, y + 1);

@@ -26,7 +26,7 @@ function formatted(column, value) {
 function csvCell(value) {
   if (typeof value !== "string") return value ?? "";
   // A spreadsheet would run such a text as a formula. graphspec drops the apostrophe as it reads.
-  const isFormula = /^'*[=+\-@\t\r]/.test(value) && Number.isNaN(Number(value));
+  const isFormula = /^'*([\t\r]|\s*[=+\-@])/.test(value) && Number.isNaN(Number(value));
   return `"${isFormula ? "'" : ""}${value.replaceAll('"', '""')}"`;
 }
 
