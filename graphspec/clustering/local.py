@@ -29,6 +29,8 @@ HUB_POWER = 0.25
 BOUNDARY, KEPT_SHARE = 2.0, 0.4
 # Without a boundary, what a core must gain in tightness to be e times as large.
 SIZE_COST = 2.0
+# Up to this many times its seeds, a core grows at no cost.
+FREE_GROWTH = 2
 # Growth goes on to twice the size with the best evidence so far, and for this many nodes more.
 LOOK_AHEAD = 40
 # Growth gathers two links a member anywhere, as a tree has. With under twice that, the
@@ -167,7 +169,7 @@ class _Growth:
         chance = np.minimum(self.chance, self.share)
         a_step = rel_entr(self.share, chance) + rel_entr(1 - self.share, 1 - chance)
         tightness = np.sqrt(self.evidence * np.maximum(a_step, 0))
-        merit = tightness - SIZE_COST * np.log(np.maximum(sizes, 2 * self.seeds))
+        merit = tightness - SIZE_COST * np.log(np.maximum(sizes, FREE_GROWTH * self.seeds))
         core = peak = self.seeds - 1 + int(merit[self.seeds - 1 :].argmax())
         for last in range(core, len(sizes)):
             if self.evidence[last] > self.evidence[peak]:
@@ -175,6 +177,9 @@ class _Growth:
             elif last > 2 * (peak + 1):
                 break
         last = peak if clear[peak] and not clear[core] else core
+        if not self.evidence[last]:
+            # No part stands out, as in a complete graph.
+            last = len(sizes) - 1
         return last + 1, bool(clear[last])
 
 

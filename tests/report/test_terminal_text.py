@@ -32,7 +32,9 @@ def test_number(value, text):
 
 def test_long_lists_and_tables_say_what_they_leave_out():
     assert listed(range(15), limit=2) == "0, 1 and 13 more"
-    assert table(["n"], [[n] for n in range(15)], limit=2).endswith("  1\n  and 13 more")
+    assert table(["n"], [[n] for n in range(15)], limit=2).endswith(
+        "  1\n  and 13 more; to_dict() has every row"
+    )
 
 
 def test_columns_line_up():

@@ -118,6 +118,8 @@ def _evidence(analysis: Analysis) -> dict[str, Any]:
     }
     if analysis.components.count == 1:
         del wanted["components"]
+    if analysis.clustering.embedding is None:
+        del wanted["embedding"]
     pictures = {
         name: picture(drawings[name].panel, size, name, description)
         for name, (size, description) in wanted.items()

@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from dataclasses import dataclass
+from math import inf
 
 from markupsafe import Markup
 
@@ -29,10 +30,10 @@ class Picture:
 def picture(
     panel: Panel, size: tuple[float, float], name: str, description: str, room: int = PICTURE_BYTES
 ) -> Picture:
-    """Draw a plot in at most about ``room`` bytes."""
-    figure, dpi = Drawing(panel, size).figure(), _DPI
-    while len(content := b64encode(as_bytes(figure, "svg", dpi=dpi))) > room and dpi > _LEAST_DPI:
-        dpi = int(0.85 * dpi * (room / len(content)) ** 0.5) + 1
+    """Draw a plot in about ``room`` bytes, as far as a lower resolution can save any."""
+    figure, dpi, before = Drawing(panel, size).figure(), _DPI, inf
+    while room < len(content := b64encode(as_bytes(figure, "svg", dpi=dpi))) < 0.9 * before:
+        dpi, before = max(int(0.85 * dpi * (room / len(content)) ** 0.5), _LEAST_DPI), len(content)
     return Picture(f"data:image/svg+xml;base64,{content.decode()}", f"{name}.svg", description)
 
 

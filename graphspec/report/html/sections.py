@@ -29,7 +29,7 @@ MOST_DISCS = 3_000
 # The table of links keeps about this many, and never fewer than each cluster's heaviest few.
 MOST_LINKS, FEWEST_LINKS_EACH = 10_000, 3
 # Bytes, for each k.
-_MAIN_TABLE, _SIDE_TABLE = 150_000, 20_000
+_MAIN_TABLE, _SIDE_TABLE, _MATRIX = 150_000, 20_000, 400_000
 _LOW_UP_TO = 20  # rows of the comparison's picture
 
 
@@ -68,8 +68,14 @@ def section(analysis: Analysis, shown: AtK, xy: Floats | None) -> Section:
     adjacency = None
     if graph.in_memory:
         matrix = partial(plot_adjacency, graph, found.labels)
-        adjacency = picture(matrix, HIGH, f"adjacency-k{k}", "The adjacency matrix, by cluster")
-    cuts = partial(plot_cuts, found, score=analysis.score)
+        adjacency = picture(
+            matrix, HIGH, f"adjacency-k{k}", "The adjacency matrix, by cluster", _MATRIX
+        )
+    # The bounds are over the components that hold a cluster.
+    same = np.array_equal(
+        *(np.unique(graph.components.labels[one >= 0]) for one in (found.labels, analysis.labels))
+    )
+    cuts = partial(plot_cuts, found, score=analysis.score if same else None)
     return Section(
         k=k,
         summary=summary(analysis, shown),

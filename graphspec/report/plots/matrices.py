@@ -17,7 +17,7 @@ from graphspec.runtime.arrays import Floats, Ints
 CELLS = 300  # along a side: about a point each, the finest that print shows
 SHADED_SPAN = 1e4  # kernel weights fall towards 0 and would leave one shade for all the rest
 FRAMED_UP_TO = 200
-TICK_DISTANCE = 0.045  # of the side: closer numbers would overprint
+TICK_DISTANCE = 0.03  # of the side, for each digit: closer numbers would overprint
 
 CLUSTERS, GROUPS = 40, 30  # as many as have room for their names
 COUNTS_UP_TO = 18  # cells along a side that still have room for a count
@@ -78,7 +78,7 @@ def _frame_clusters(ax: Axes, sizes: Ints, n: int) -> None:
     ticks: dict[str, float] = {}
     last = -np.inf
     for cluster, middle in enumerate(starts + sizes / 2):
-        if middle - last >= TICK_DISTANCE * n:
+        if middle - last >= TICK_DISTANCE * n * max(len(str(cluster)), 1.5):
             ticks[str(cluster)] = last = middle
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_ticks(list(ticks.values()), list(ticks), fontsize=style.SMALL_TEXT)

@@ -73,7 +73,9 @@ def scatter_clusters(
     if labels is None:
         return
     if not keyed:
-        numbered = _write_numbers(ax, xy, labels, names, shades)
+        numbered = _write_numbers(
+            ax, xy, labels, names, shades, TITLES_UP_TO if any(titles) else NUMBERED_UP_TO
+        )
         write_titles(ax, [names[one] for one in numbered], [titles[one] for one in numbered])
     if key:
         legend = ax.legend(
@@ -87,7 +89,7 @@ def scatter_clusters(
             markerscale=6 / size,
             handletextpad=0.1,
             borderaxespad=0,
-            loc="upper left" if keyed else "upper right",
+            loc="upper left" if keyed else "lower left",
             bbox_to_anchor=(1, 1 if keyed else 0),
         )
         for text in legend.get_texts():
@@ -133,13 +135,11 @@ def write_titles(ax: Axes, names: Sequence[str], titles: Sequence[str]) -> None:
 
 
 def _write_numbers(
-    ax: Axes, xy: Floats, labels: Ints, names: Sequence[str], shades: Ints
+    ax: Axes, xy: Floats, labels: Ints, names: Sequence[str], shades: Ints, most: int
 ) -> list[int]:
     """Write the largest clusters' names where each is densest, and return those clusters."""
     sizes = np.bincount(labels[labels >= 0])
-    largest = np.sort(
-        np.argsort(-sizes, kind="stable")[: min(NUMBERED_UP_TO, sizes.astype(bool).sum())]
-    )
+    largest = np.sort(np.argsort(-sizes, kind="stable")[: min(most, np.count_nonzero(sizes))])
     hearts, radii = zip(*(_heart(xy[labels == cluster]) for cluster in largest), strict=True)
     colors = [style.cluster_color(shade) for shade in shades[largest]]
     hidden = np.array(radii) < NUMBER_RADIUS * np.ptp(xy, axis=0).max()

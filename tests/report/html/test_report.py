@@ -14,14 +14,20 @@ import pytest
 import graphspec as gs
 from graphspec.analysis.tables import Tables
 from graphspec.report.display import view_of
+from graphspec.report.html.data import NodeData, pack_edges
 from graphspec.report.html.methods import methods_paragraph
-from graphspec.report.html.nodes import pack_nodes
-from graphspec.report.html.page import picture
+from graphspec.report.html.pictures import HIGH, picture
 from graphspec.runtime.messages import Note
 
 
 def unpacked(nodes):
-    return {each["title"]: each for each in json.loads(gzip.decompress(b64decode(nodes.packed)))}
+    return json.loads(gzip.decompress(b64decode(nodes.text)))
+
+
+def packed_nodes(graph, labels, room):
+    k = labels.max() + 1
+    nodes = NodeData({int(k): Tables(graph, labels)}, k, {}, None).pack(room)
+    return nodes, {each["title"]: each for each in unpacked(nodes)["columns"]}
 
 
 def random_words(count, length):
@@ -44,13 +50,24 @@ def test_the_page_stays_under_10_mb_with_far_more_text_than_that(tmp_path):
 def test_a_node_table_without_room_keeps_the_first_ranks_of_every_cluster():
     graph = gs.planted_partition([3000, 500], degree=6, mixing=0.1, seed=1)
     graph = replace(graph, names=random_words(3500, 20))
-    nodes = pack_nodes({2: Tables(graph, graph.attributes["block"])}, 2, room=50_000)
-    columns = unpacked(nodes)
+    nodes, columns = packed_nodes(graph, graph.attributes["block"], 50_000)
     clusters, ranks = (np.array(columns[name]["byK"]["2"]) for name in ("cluster", "rank"))
-    assert 45_000 < len(nodes.packed) <= 50_000
+    assert 45_000 < len(nodes.text) <= 50_000
     for cluster in (0, 1):
         kept = np.sort(ranks[clusters == cluster])
         assert len(kept) >= nodes.rows // 2 and kept.tolist() == list(range(1, len(kept) + 1))
+
+
+def test_edges_without_room_for_all_keep_those_of_the_least_linked_nodes():
+    network = nx.gnm_random_graph(1000, 30_000, seed=1)
+    network.add_edges_from((leaf, leaf - 1000) for leaf in range(1000, 1100))
+    edges = pack_edges(gs.as_graph(network), np.arange(1100), 20_000)
+    ends = (np.cumsum(unpacked(edges)[f"{end}Steps"]).tolist() for end in ("source", "target"))
+    kept = nx.Graph(zip(*ends, strict=True))
+    assert len(edges.text) <= 20_000 and 5000 < len(kept.edges) == edges.rows < 30_000
+    assert all(network.has_edge(*edge) for edge in kept.edges) and set(range(1000, 1100)) < set(
+        kept
+    )
 
 
 def test_attributes_reach_the_page_unchanged():
@@ -61,7 +78,7 @@ def test_attributes_reach_the_page_unchanged():
         "rank": np.array(["007", None], dtype=object),
     }
     graph = replace(gs.as_graph(nx.path_graph(2)), attributes=attributes)
-    columns = unpacked(pack_nodes({1: Tables(graph, np.zeros(2, int))}, 1, room=10_000))
+    _, columns = packed_nodes(graph, np.zeros(2, int), 10_000)
     assert columns["id"]["values"] == [str(2**62 + 1), "3"]
     assert columns["score"]["values"] == [0.123456789, None]
     assert columns["odds"]["values"] == ["inf", "1.5"]
@@ -69,9 +86,9 @@ def test_attributes_reach_the_page_unchanged():
 
 
 def test_a_picture_gives_up_resolution_to_fit(scattered):
-    drawing = view_of(scattered).plots()["network"]
-    full = len(picture(drawing, "", "", room=10**7).address)
-    assert len(picture(drawing, "", "", room=full // 2).address) < full // 2 + 30
+    drawing = view_of(scattered).plots()["network"].panel
+    full = len(picture(drawing, HIGH, "", "", room=10**7).address)
+    assert len(picture(drawing, HIGH, "", "", room=full // 2).address) < full // 2 + 30
 
 
 def test_the_methods_paragraph_follows_the_settings(awkward, scattered):
@@ -87,9 +104,20 @@ def test_the_methods_paragraph_follows_the_settings(awkward, scattered):
         assert phrase in textbook
     assert "moved" not in textbook and "bootstrap" not in textbook
     assert "2 resamples of the Bayesian bootstrap" in methods_paragraph(awkward)
-    assert "60 nodes in all were not clustered" in methods_paragraph(scattered)
+    assert "left 60 nodes in no cluster" in methods_paragraph(scattered)
     cloud = gs.similarity_graph(gs.load_dataset("iris"), kind="knn", n_neighbors=12)
     assert "12-nearest-neighbour graph" in methods_paragraph(gs.analyze(cloud, 3))
+
+
+def test_the_methods_paragraph_says_what_was_done_and_not_how_the_file_was_read(saved):
+    ring = "".join(f"{u},{v},2\n" for u, v in nx.ring_of_cliques(5, 6).edges)
+    graph = gs.read(saved(f"from,to,weight\n{ring}x,y,3\n0,9,0.1\n", "edges.csv"), min_weight=1)
+    paragraph = methods_paragraph(gs.analyze(gs.largest_component(graph)))
+    assert "weight below 1" in paragraph and "kept the largest component" in paragraph
+    assert not re.search("read as|comma|header|unless|otherwise", paragraph, re.IGNORECASE)
+    fine = methods_paragraph(gs.analyze(graph, "fine"))
+    assert "smallest tight groups" in fine and "k-means" not in fine
+    assert "sizes of 6 to 6" in methods_paragraph(gs.analyze(graph, min_size=6, max_size=6))
 
 
 def test_only_an_analysis_has_a_report(awkward, tmp_path):

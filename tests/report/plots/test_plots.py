@@ -121,7 +121,7 @@ def test_a_network_takes_any_partition_and_the_positions_of_networkx():
 
 def test_unassigned_nodes_are_grey(scattered):
     ax = scattered.plot("network")
-    assert key(ax) == ["none", "0", "1", "2"]
+    assert key(ax) == ["in no cluster", "0", "1", "2"]
     assert ax.lines[0].get_color() == style.PALE and len(ax.lines[0].get_xdata()) == 60
 
 
@@ -166,7 +166,37 @@ def test_the_comparison_plot_writes_the_shared_counts():
 
 
 def test_forty_clusters_have_forty_looks():
-    assert len({(style.cluster_color(k), style.cluster_marker(k)) for k in range(40)}) == 40
+    ax = gs.plot_network(nx.ring_of_cliques(40, 6), np.arange(240) // 6)
+    assert len({(markers.get_color(), markers.get_marker()) for markers in ax.lines}) == 40
+
+
+def test_clusters_that_touch_differ_in_colour_and_each_number_points_at_its_own():
+    # Rows of 24 put each cluster on top of the one that is a whole palette further on.
+    labels = np.arange(96).repeat(9)
+    xy = np.column_stack([labels % 24, labels // 24]) + np.random.default_rng(0).random((864, 2))
+    ax = gs.plot_network(nx.empty_graph(864), labels, positions=xy)
+    color_at = {tuple(spot): one.get_color() for one in ax.lines for spot in one.get_xydata()}
+    colors = np.array([color_at[tuple(spot)] for spot in xy[::9]]).reshape(4, 24)
+    assert (colors[1:] != colors[:-1]).all() and (colors[:, 1:] != colors[:, :-1]).all()
+    assert len(ax.texts) > 20
+    for text in ax.texts:
+        assert text.xy in map(tuple, xy[labels == int(text.get_text())])
+        assert text.arrow_patch is not None or not any(text.get_position())
+
+
+def test_a_network_is_coloured_by_any_number():
+    network = nx.karate_club_graph()
+    fiedler, degrees = gs.fiedler(network), dict(network.degree)
+    points = gs.plot_network(network, values=fiedler).collections[-1]
+    assert np.array_equal(points.get_array(), fiedler.vector) and points.norm(0) == 0.5
+    del degrees[33]
+    nx.set_node_attributes(network, degrees, "ties")
+    for values in (degrees, "ties", [*degrees.values(), None]):
+        shown = gs.plot_network(network, values=values).collections[-1].get_array()
+        assert shown.tolist() == [*degrees.values(), None]
+    for wrong in ({"values": "club"}, {"values": [1]}, {"values": "ties", "partition": "club"}):
+        with pytest.raises(gs.InputError, match="values"):
+            gs.plot_network(network, **wrong)
 
 
 @pytest.mark.parametrize("missing", ["red", "green"])

@@ -1,9 +1,11 @@
 // The picture of the network: all its nodes, or a map of discs that open to show theirs.
 
 const EDGES_DRAWN = 12_000;
-const NAMED_UP_TO = 150;
+const NAMED_UP_TO = 80;
 const MARKED_UP_TO = 500;
 const LABELS_UP_TO = 200;
+// More titles than one for this area would hide the nodes.
+const PIXELS_A_TITLE = 50_000;
 // A disc opens by itself at this radius in pixels, if its nodes then have room.
 const OPEN_PIXELS = 130;
 const PICK_PIXELS = 9;
@@ -196,9 +198,10 @@ class NetworkPicture {
     const discs = [...this.map.discs].map(([cluster, [x, y, radius]]) => {
       return { cluster, center: [toX(x), toY(y)], radius: radius * view.scale };
     });
+    const opacity = Math.min(4 / Math.sqrt(partition.links.length), 0.4);
     for (const [first, second, weight] of partition.links) {
       const isPicked = [first, second].some((at) => discs[at].cluster === picked);
-      const globalAlpha = picked === null || isPicked ? 0.4 : 0.08;
+      const globalAlpha = isPicked ? 0.6 : picked === null && node === null ? opacity : opacity / 4;
       const lineWidth = 0.4 + weight * Math.min(discs[second].radius / 2, 7);
       this.line(discs[first].center, discs[second].center, { strokeStyle: "#666", globalAlpha, lineWidth });
     }
@@ -263,27 +266,37 @@ class NetworkPicture {
 
   // The most important first, since a label is left out where it would cover an earlier one.
   paintLabels() {
-    const { partition, node, links, marked, parts, cluster, isLit } = this.scene;
-    const name = (row) => this.label(shortened(this.nodes.names[row], 30), this.pixelOf(row), { node: row }, { lift: 15 });
+    const { node, links, marked, parts, cluster, isLit, colorOf } = this.scene;
+    const name = (row) => this.label(shortened(this.nodes.names[row], 30), this.pixelOf(row), { node: row }, { lift: 16 });
     const important = [node ?? [], marked, links.map((link) => link.row)].flat();
-    new Set(important.slice(0, NAMED_UP_TO)).forEach(name);
+    new Set(important.slice(0, LABELS_UP_TO)).forEach(name);
     parts.slice(0, LABELS_UP_TO).forEach((rows, part) => {
-      const style = { ground: this.scene.colorOf(rows[0]), lift: 12 };
-      this.label(`${cluster}.${part}`, this.heartOf(rows), { part, node: null }, style);
+      this.label(`${cluster}.${part}`, this.heartOf(rows), { part, node: null }, { ground: colorOf(rows[0]), lift: 12 });
     });
     for (const { cluster, center, radius, isOpen } of this.discs.filter((disc) => disc.radius > 8)) {
-      const text = cluster === null ? "the rest" : partition.labelOf(cluster, 28).slice(0, radius > 26 ? 34 : String(cluster).length);
-      this.label(text, center, { cluster, node: null }, { ground: partition.colorOf(cluster), lift: isOpen ? radius : 0 });
-    }
-    const clusters = this.map || parts.length ? [] : groupedBy(this.inSight.filter(isLit), (row) => partition.clusters[row]);
-    for (const [cluster, rows] of [...clusters].sort((a, b) => b[1].length - a[1].length).slice(0, LABELS_UP_TO)) {
-      // A speck of a cluster whose bulk is elsewhere gets no label.
-      if (cluster === null || rows.length < Math.max(partition.members.get(cluster).length / 4, this.inSight.length / 300)) continue;
-      const style = { ground: partition.colorOf(cluster), lift: 10 };
-      this.label(partition.labelOf(cluster, 24), this.heartOf(rows), { cluster, node: null }, style);
+      this.labelCluster(cluster, center, Math.min(radius / 2.5, 50), isOpen ? radius : 0);
     }
     const lit = this.inSight.filter(isLit);
+    if (!this.map && !parts.length) this.labelClustersOf(lit);
     if (lit.length <= NAMED_UP_TO) lit.sort(comparing(this.degrees, -1)).forEach(name);
+  }
+
+  labelClustersOf(rows) {
+    const { clusters, members } = this.scene.partition;
+    // A speck of a cluster whose bulk is out of sight gets no label.
+    const isSeen = ([cluster, seen]) => seen.length >= Math.max(members.get(cluster).length / 4, rows.length / 200);
+    const seen = [...groupedBy(rows, (row) => clusters[row])].filter((entry) => entry[0] !== null && isSeen(entry));
+    seen.sort((a, b) => b[1].length - a[1].length);
+    const titled = (this.screen.width * this.screen.height) / PIXELS_A_TITLE;
+    seen.forEach(([cluster, own], rank) => this.labelCluster(cluster, this.heartOf(own), rank < titled ? 26 : 0, 12));
+  }
+
+  // With up to so many letters of its term if there is room, and else by its number alone.
+  labelCluster(cluster, pixel, letters, lift) {
+    const { partition } = this.scene;
+    const texts = cluster === null ? ["the rest"] : [letters > 8 && partition.labelOf(cluster, letters), String(cluster)];
+    const style = { ground: partition.colorOf(cluster), lift };
+    texts.some((text) => text && this.label(text, pixel, { cluster, node: null }, style));
   }
 
   // The pixel of the member that is nearest to the middle, so that a label never stands alone.
@@ -293,14 +306,14 @@ class NetworkPicture {
     return this.pixelOf(rows.reduce((best, row) => (apart(row) < apart(best) ? row : best)));
   }
 
-  // `change` is what a click on the label asks for.
+  // `change` is what a click on the label asks for. Returns whether there was room.
   label(text, [x, below], change, { ground = "#ffffffc0", lift }) {
     const context = Object.assign(this.context, { font: "12px system-ui, sans-serif", globalAlpha: 1 });
     const half = context.measureText(text).width / 2 + 3;
     const [middle, y] = [Math.min(Math.max(x, half), this.screen.width - half), below - lift];
     const box = [middle - half, y - 8, middle + half, y + 8];
     const covers = ({ box: other }) => box[0] < other[2] && other[0] < box[2] && box[1] < other[3] && other[1] < box[3];
-    if (!this.isInSight([x, y]) || this.labels.some(covers)) return;
+    if (!this.isInSight([x, y]) || this.labels.some(covers)) return false;
     this.labels.push({ box, change });
     Object.assign(context, { fillStyle: ground }).beginPath();
     context.roundRect(box[0], box[1], 2 * half, 16, 4);
@@ -309,5 +322,6 @@ class NetworkPicture {
     const [red, green, blue] = [1, 3, 5].map((at) => parseInt(ground.slice(at, at + 2), 16));
     const fillStyle = 0.3 * red + 0.59 * green + 0.11 * blue < 128 ? "#fff" : "#000";
     Object.assign(context, { fillStyle, textAlign: "center", textBaseline: "middle" }).fillText(text, middle, y + 1);
+    return true;
   }
 }
