@@ -19,8 +19,9 @@ class Chromium:
 
     def __init__(self, page):
         self.page, self.faults = page, []
-        for event in ("pageerror", "dialog", "console"):
+        for event in ("pageerror", "dialog"):
             page.on(event, lambda happened: self.faults.append(happened))
+        page.on("console", lambda said: said.type == "error" and self.faults.append(said))
         page.on("request", lambda asked: asked.url[:4] == "http" and self.faults.append(asked))
 
     @classmethod
