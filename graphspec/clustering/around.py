@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from graphspec.clustering.local import LOOK_AHEAD, Found, LocalGraph
 from graphspec.graph.graph import Graph
@@ -136,15 +135,21 @@ def _seed_rows(graph: Graph, seeds: Any) -> list[int]:
 
 
 def _families(local: LocalGraph, seeds: list[int]) -> list[tuple[list[int], Found]]:
-    """The seeds with their group: together, unless they have clear groups of their own."""
+    """The seeds with their group: together, unless they have groups of their own."""
     joint = local.find(seeds)
     homes = _homes(local, seeds, joint) if len(seeds) > 1 else []
-    if len(homes) < 2:
-        return [(seeds, joint)]
     families = defaultdict(list)
-    for seed in seeds:
-        ties = [(seed in home, local.weight_into(seed, home)) for home in homes]
-        families[ties.index(max(ties)) if any(max(ties)) else -1].append(seed)
+    if len(homes) > 1:
+        for seed in seeds:
+            ties = [(seed in home, local.weight_into(seed, home)) for home in homes]
+            families[ties.index(max(ties)) if any(max(ties)) else -1].append(seed)
+    else:
+        rows = list(dict.fromkeys([*seeds, *joint.rows]))
+        for seed, part in zip(seeds, local.parts(np.array(rows)).tolist(), strict=False):
+            families[part].append(seed)
+        # A stray seed beside most of the others needs no group of its own.
+        if 2 * max(map(len, families.values())) > len(seeds):
+            return [(seeds, joint)]
     return [(family, local.find(family)) for family in families.values()]
 
 
@@ -174,10 +179,9 @@ def _connected_parts(
     graph: Graph, local: LocalGraph, rows: Ints, seeds: int, clear: bool
 ) -> list[LocalGroup]:
     """The parts that hold one of the first ``seeds`` rows, each with its members ranked."""
-    inner = local.inner(rows)
-    inside, is_seed = inner.sum(axis=1), np.arange(len(rows)) < seeds
+    inside, is_seed = local.inner(rows).sum(axis=1), np.arange(len(rows)) < seeds
     order = np.lexsort((-local.attachment(inside, rows) * ~is_seed, ~is_seed))
-    part_of = connected_components(inner, directed=False)[1]
+    part_of = local.parts(rows)
     groups = []
     for part in dict.fromkeys(part_of[:seeds].tolist()):
         own = order[part_of[order] == part]

@@ -16,6 +16,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from scipy.special import rel_entr
 
 from graphspec.graph.graph import Graph
@@ -27,6 +28,8 @@ HUB_POWER = 0.25
 # At a plain boundary, members have this many times the links into the group that the next nodes
 # have, and both the group and its seeds keep this share of their weight inside.
 BOUNDARY, KEPT_SHARE = 2.0, 0.4
+# A group that reaches beyond its core needs a plainer boundary than that.
+WIDER_BOUNDARY = 2.5
 # Without a boundary, what a core must gain in tightness to be e times as large.
 SIZE_COST = 2.0
 # Up to this many times its seeds, a core grows at no cost.
@@ -118,6 +121,10 @@ class LocalGraph:
         kept = rows[place] == edges.col
         return sparse.csr_array((edges.data[kept], (edges.row[kept], place[kept])), [len(rows)] * 2)
 
+    def parts(self, rows: Ints) -> Ints:
+        """Each row's connected component among these rows."""
+        return connected_components(self.inner(rows), directed=False)[1]
+
     def conductance(self, rows: Ints) -> float:
         """W(A, Ā) / min(vol(A), vol(Ā)); 0 if no edge leaves."""
         edges, volume = self.adjacency[rows], self.degrees[rows].sum()
@@ -159,33 +166,43 @@ class _Growth:
 
     def end(self) -> tuple[int, bool]:
         """The size at which the group ends, and whether it has a plain boundary there."""
+        core = peak = self._core()
+        if self._is_bounded(core, 1, BOUNDARY):
+            return core, True
+        for size in range(core, len(self.rows) + 1):
+            if self.evidence[size - 1] > self.evidence[peak - 1]:
+                peak = size
+            elif size > 2 * peak + 1:
+                break
+        is_plain = self._is_bounded(peak, _following(peak), WIDER_BOUNDARY)
+        return (peak, True) if is_plain else (core, False)
+
+    def _core(self) -> int:
+        """The size with the most tightness for its cost."""
         sizes = np.arange(1, len(self.rows) + 1)
-        # The joining nodes' weight is half of what they add to `inner`.
-        following = _following(sizes)
-        joining = (self.inner[np.minimum(sizes + following, len(sizes)) - 1] - self.inner) / 2
-        clear = self.inner / sizes >= BOUNDARY * joining / following
-        clear &= np.minimum(self.share, self.seeds_share) >= KEPT_SHARE
+        possible = (sizes >= self.seeds) & (self.evidence > 0)
+        if not possible.any():
+            # No part stands out, as in a complete graph.
+            return len(sizes) if self.share[-1] > 1 - 1e-9 else self.seeds
         # Evidence a member favours dense groups, and that for one step of a walk closed ones.
         chance = np.minimum(self.chance, self.share)
         a_step = rel_entr(self.share, chance) + rel_entr(1 - self.share, 1 - chance)
         tightness = np.sqrt(self.evidence * np.maximum(a_step, 0))
         merit = tightness - SIZE_COST * np.log(np.maximum(sizes, FREE_GROWTH * self.seeds))
-        core = peak = self.seeds - 1 + int(merit[self.seeds - 1 :].argmax())
-        for last in range(core, len(sizes)):
-            if self.evidence[last] > self.evidence[peak]:
-                peak = last
-            elif last > 2 * (peak + 1):
-                break
-        last = peak if clear[peak] and not clear[core] else core
-        if not self.evidence[last]:
-            # No part stands out, as in a complete graph.
-            last = len(sizes) - 1
-        return last + 1, bool(clear[last])
+        return int(sizes[possible][merit[possible].argmax()])
+
+    def _is_bounded(self, size: int, following: int, factor: float) -> bool:
+        """Whether members have ``factor`` times the weight with which the next nodes joined."""
+        inner, later = self.inner[size - 1], self.inner[: size + following][-1]
+        # A node's weight into the group is half of what it adds to `inner`.
+        joining = (later - inner) / 2 / following
+        kept = min(self.share[size - 1], self.seeds_share[size - 1])
+        return bool(inner / size >= factor * joining and kept >= KEPT_SHARE)
 
 
-def _following(size: Ints | int) -> Ints:
+def _following(size: int) -> int:
     """How many of the next nodes a group is compared with: one alone would be chance."""
-    return np.maximum(np.asarray(size) // 3, 2)
+    return max(size // 3, 2)
 
 
 def _grow(graph: LocalGraph, seeds: list[int]) -> _Growth:
