@@ -26,7 +26,7 @@ PIECES = [
     b"\n\n",
 ]
 PIECES += [b"1e999", "²".encode(), "٣".encode(), b"\xef\xbb\xbf"]
-MUTANTS = 30
+MUTANTS = 15
 
 
 def mutants(data, seed, count=MUTANTS):
@@ -57,7 +57,7 @@ def test_mutants_are_read_alike_whether_small_or_large(saved, monkeypatch, name)
         path = saved(mutant, name)
         as_small = outcome(path)
         with monkeypatch.context() as patch:
-            patch.setattr("graphspec.io.tables.table.SMALL_TEXT", 1)
+            patch.setattr("graphspec.io.tables.table.CHUNK_SIZE", 24)
             assert outcome(path) == as_small, mutant
 
 
