@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from graphspec.graph.graph import Graph
-from graphspec.io.names import free_name
+from graphspec.graph.names import free_name
 from graphspec.measures.components import components
 from graphspec.measures.cuts import ClusterCuts, cluster_cuts
 from graphspec.runtime.arrays import Floats, Ints, object_array
@@ -66,7 +66,9 @@ class Tables:
         if self.stability:
             columns["stability"] = self.stability.nodes
         if self.enrichment:
-            columns["cluster_term"] = np.append(self.enrichment.best["term"], None)[self.labels]
+            columns["cluster_term"] = object_array([*self.enrichment.best["term"], None])[
+                self.labels
+            ]
         return columns
 
     def cluster_columns(self) -> Columns:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from graphspec.clustering.local import LOOK_AHEAD, Found, LocalGraph
+from graphspec.clustering.local import KEPT_SHARE, LOOK_AHEAD, Found, LocalGraph
 from graphspec.graph.graph import Graph
 from graphspec.io.lookup import require_rows, rows_of
 from graphspec.io.objects.convert import GraphLike, as_graph, require_edges
@@ -106,7 +106,7 @@ def around(graph: GraphLike, seeds: Hashable | Iterable[Hashable]) -> Neighborho
         InputError: There is no seed, or one is not a node. The closest names are suggested.
 
     >>> around(gs.load_dataset("lesmis"), ["Fantine", "Dahlia"]).nodes[:5]
-    ['Fantine', 'Dahlia', 'Favourite', 'Zephine', 'Blacheville']
+    ['Fantine', 'Dahlia', 'Favourite', 'Blacheville', 'Zephine']
     """
     require_edges(graph, "around")
     graph = as_graph(graph)
@@ -138,19 +138,28 @@ def _families(local: LocalGraph, seeds: list[int]) -> list[tuple[list[int], Foun
     """The seeds with their group: together, unless they have groups of their own."""
     joint = local.find(seeds)
     homes = _homes(local, seeds, joint) if len(seeds) > 1 else []
+    if len(homes) < 2:
+        return _by_parts(local, seeds, joint)
     families = defaultdict(list)
-    if len(homes) > 1:
-        for seed in seeds:
-            ties = [(seed in home, local.weight_into(seed, home)) for home in homes]
-            families[ties.index(max(ties)) if any(max(ties)) else -1].append(seed)
-    else:
-        rows = list(dict.fromkeys([*seeds, *joint.rows]))
-        for seed, part in zip(seeds, local.parts(np.array(rows)).tolist(), strict=False):
-            families[part].append(seed)
-        # A stray seed beside most of the others needs no group of its own.
-        if 2 * max(map(len, families.values())) > len(seeds):
-            return [(seeds, joint)]
+    for seed in seeds:
+        ties = [(seed in home, local.weight_into(seed, home)) for home in homes]
+        families[ties.index(max(ties)) if any(max(ties)) else -1].append(seed)
     return [(family, local.find(family)) for family in families.values()]
+
+
+def _by_parts(local: LocalGraph, seeds: list[int], joint: Found) -> list[tuple[list[int], Found]]:
+    """If no connected part of the common group has most of the seeds, search round each part's."""
+    rows = np.array(list(dict.fromkeys([*seeds, *joint.rows])))
+    part_of = local.parts(rows)
+    if 2 * np.bincount(part_of[: len(seeds)]).max() > len(seeds):
+        return [(seeds, joint)]
+    families = []
+    for part in np.unique(part_of[: len(seeds)]):
+        family = np.array(seeds)[part_of[: len(seeds)] == part].tolist()
+        found = local.find(family)
+        holds = local.conductance(np.array(found.rows)) <= 1 - KEPT_SHARE
+        families.append((family, found if holds else Found(rows[part_of == part].tolist(), False)))
+    return families
 
 
 def _homes(local: LocalGraph, seeds: list[int], joint: Found) -> list[set[int]]:

@@ -20,6 +20,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import rel_entr
 
 from graphspec.graph.graph import Graph
+from graphspec.measures.cuts import cluster_sums
 from graphspec.runtime.arrays import Floats, Ints
 
 # A hub has links into every group, so links are divided by this power of the degree. With 0 hubs
@@ -32,8 +33,8 @@ BOUNDARY, KEPT_SHARE = 2.0, 0.4
 WIDER_BOUNDARY = 2.5
 # Without a boundary, what a core must gain in tightness to be e times as large.
 SIZE_COST = 2.0
-# Up to this many times its seeds, a core grows at no cost.
-FREE_GROWTH = 2
+# Up to this size, or to twice its seeds, a core grows at no cost.
+FREE_SIZE = 6
 # Growth goes on to twice the size with the best evidence so far, and for this many nodes more.
 LOOK_AHEAD = 40
 # Growth gathers two links a member anywhere, as a tree has. With under twice that, the
@@ -112,7 +113,7 @@ class LocalGraph:
         """W x for an x that is 0 off these rows: the rows that it reaches, and its entries."""
         edges = self.adjacency[rows]
         reached, place = np.unique(edges.indices, return_inverse=True)
-        return reached, np.bincount(place, edges.data * values.repeat(np.diff(edges.indptr)))
+        return reached, cluster_sums(place, edges.data * values.repeat(np.diff(edges.indptr)))
 
     def inner(self, rows: Ints) -> sparse.csr_array:
         """W among the rows, in their order. SciPy's own indexing would pass over every column."""
@@ -188,7 +189,7 @@ class _Growth:
         chance = np.minimum(self.chance, self.share)
         a_step = rel_entr(self.share, chance) + rel_entr(1 - self.share, 1 - chance)
         tightness = np.sqrt(self.evidence * np.maximum(a_step, 0))
-        merit = tightness - SIZE_COST * np.log(np.maximum(sizes, FREE_GROWTH * self.seeds))
+        merit = tightness - SIZE_COST * np.log(np.maximum(sizes, max(2 * self.seeds, FREE_SIZE)))
         return int(sizes[possible][merit[possible].argmax()])
 
     def _is_bounded(self, size: int, following: int, factor: float) -> bool:

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from weakref import WeakKeyDictionary
 
 from graphspec.graph.graph import Graph
-from graphspec.io.names import as_seen
+from graphspec.graph.names import as_seen
 from graphspec.io.tables.columns import quoted_list
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Phrase

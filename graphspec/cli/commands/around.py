@@ -8,7 +8,7 @@ from graphspec.cli.inputs import STANDARD_STREAM, CommandInput, graph_input
 from graphspec.cli.options import Run, command, option
 from graphspec.cli.outputs import Outputs, file_option, plots_option
 from graphspec.clustering.around import around as find_around
-from graphspec.io.input import as_utf8, content_lines, load
+from graphspec.io.input import as_utf8, load
 from graphspec.report.views.around import NeighborhoodView
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Option
@@ -42,8 +42,8 @@ def around(
         text = "standard input can hold only one of INPUT and the seeds"
         raise InputError(STANDARD_STREAM, text, "name a file")
     if seed_file:
-        lines = content_lines(as_utf8(load(seed_file), None), "#")
-        seeds = [*seeds, *(name for _, name in lines if name)]
+        lines = map(str.strip, as_utf8(load(seed_file), None).lines())
+        seeds = [*seeds, *(name for name in lines if name and not name.startswith("#"))]
     if not seeds:
         remedy = ("name nodes after INPUT, or list them in ", Option("seed_file"))
         raise InputError("SEED", "there is none", remedy)

@@ -11,6 +11,7 @@ from graphspec.analysis.at_k import AtK
 from graphspec.analysis.compare import Compared
 from graphspec.analysis.tables import Columns
 from graphspec.measures.cuts import ClusterCuts
+from graphspec.measures.enrichment import Enrichment
 from graphspec.report.html.data import Packed, pack_table, packed
 from graphspec.report.html.methods import methods_paragraph
 from graphspec.report.html.pictures import HIGH, LOW, TALL, Picture, picture
@@ -72,10 +73,8 @@ def section(analysis: Analysis, shown: AtK, xy: Floats | None) -> Section:
             matrix, HIGH, f"adjacency-k{k}", "The adjacency matrix, by cluster", _MATRIX
         )
     # The bounds are over the components that hold a cluster.
-    same = np.array_equal(
-        *(np.unique(graph.components.labels[one >= 0]) for one in (found.labels, analysis.labels))
-    )
-    cuts = partial(plot_cuts, found, score=analysis.score if same else None)
+    parts = [set(graph.components.labels[one.labels >= 0]) for one in (found, analysis.clustering)]
+    cuts = partial(plot_cuts, found, score=analysis.score if parts[0] == parts[1] else None)
     return Section(
         k=k,
         summary=summary(analysis, shown),
@@ -86,8 +85,8 @@ def section(analysis: Analysis, shown: AtK, xy: Floats | None) -> Section:
         clusters=pack_table(_cluster_columns(shown), _MAIN_TABLE),
         links=pack_table(_link_columns(shown), _MAIN_TABLE // 2),
         map=_map(shown, xy),
-        hits=shown.enrichment and pack_table(_hit_columns(shown), _MAIN_TABLE),
-        comparison=shown.comparison and as_table(shown.comparison.columns()),
+        hits=pack_table(_hit_columns(shown.enrichment), _MAIN_TABLE) if shown.enrichment else None,
+        comparison=as_table(shown.comparison.columns()) if shown.comparison else None,
         compared=[_compared(other, f"{i}-k{k}") for i, other in enumerate(others, 1)],
     )
 
@@ -102,10 +101,8 @@ def _cluster_columns(shown: AtK) -> Columns:
     return {"cluster": columns["cluster"], **best} | columns
 
 
-def _hit_columns(shown: AtK) -> Columns:
+def _hit_columns(found: Enrichment) -> Columns:
     """Each cluster's strongest hit first, then each one's second, so that a cut spares the best."""
-    found = shown.enrichment
-    assert found is not None
     rank = np.arange(len(found.clusters)) - np.searchsorted(found.clusters, found.clusters)
     columns = found.columns(np.argsort(rank, kind="stable"))
     columns["cluster"] = columns["cluster"].astype(int)

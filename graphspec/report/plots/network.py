@@ -210,7 +210,9 @@ def _plot_cluster_map(
         if radii[disc] > SIZE_WRITTEN_FROM * side:
             text += f"\n{found.sizes[disc]:,} nodes"
         ink = style.ink_on(colors[disc])
-        ax.text(*centers[disc], text, color=ink, **style.CENTERED, **style.literal())
+        ax.text(
+            centers[disc, 0], centers[disc, 1], text, color=ink, **style.CENTERED, **style.literal()
+        )
     write_titles(ax, [names[i] for i in found.clusters], [titles[i] for i in found.clusters])
     part = f" (the {DISCS} largest drawn)" if len(names) > DISCS else ""
     style.heading(ax, f"{counted(int(np.sum(labels >= 0)), 'node')}{in_clusters(labels)}{part}")
