@@ -41,7 +41,7 @@ def awkward():
 
 @pytest.fixture(scope="session")
 def scattered():
-    """Three linked groups of 60, and 30 pairs that are set aside."""
-    network = nx.planted_partition_graph(3, 60, 0.25, 0.01, seed=1)
+    """Three linked groups of 200, and 30 pairs that are set aside."""
+    network = nx.planted_partition_graph(3, 200, 0.08, 0.003, seed=1)
     network.add_edges_from((f"a{i}", f"b{i}") for i in range(30))
     return gs.analyze(network)

@@ -137,6 +137,6 @@ def test_jupyter_shows_names_as_text(awkward):
 def test_jupyter_shows_the_evidence_and_cuts_long_tables_short(scattered):
     assert f"{scattered.choice.candidates[1].ncut:.4g}" in scattered.choice._repr_html_()
     assert f"{scattered.spectrum.values[0]:.4g}" in scattered.spectrum._repr_html_()
-    assert "180, 2, 2" in scattered.components._repr_html_()
-    singletons = gs.score(scattered.graph, range(240), bounds=False)._repr_html_()
-    assert "The first 20 of 240 rows" in singletons
+    assert "600, 2, 2" in scattered.components._repr_html_()
+    singletons = gs.score(scattered.graph, range(660), bounds=False)._repr_html_()
+    assert "The first 20 of 660 rows" in singletons

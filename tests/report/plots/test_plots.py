@@ -89,7 +89,7 @@ def test_the_cells_of_a_large_adjacency_matrix_hold_every_edge():
 def test_component_sizes_are_bars_or_for_many_a_distribution(scattered):
     few = gs.components(gs.load_dataset("three-blocks")).plot()
     assert [bar.get_height() for bar in few.patches] == [30, 20, 10]
-    assert scattered.plot("components").lines[0].get_xydata().tolist() == [[2, 30], [180, 1]]
+    assert scattered.plot("components").lines[0].get_xydata().tolist() == [[2, 30], [600, 1]]
 
 
 def test_a_cloud_is_drawn_at_its_points_with_its_edges():
@@ -125,8 +125,10 @@ def test_unassigned_nodes_are_grey(scattered):
     assert ax.lines[0].get_color() == style.PALE and len(ax.lines[0].get_xdata()) == 60
 
 
-def test_the_layout_keeps_planted_groups_apart_and_no_two_nodes_on_a_spot(scattered):
-    xy = network_layout(scattered.graph)
+def test_the_layout_keeps_planted_groups_apart_and_no_two_nodes_on_a_spot():
+    network = nx.planted_partition_graph(3, 60, 0.25, 0.01, seed=1)
+    network.add_edges_from((f"a{i}", f"b{i}") for i in range(30))
+    xy = network_layout(gs.as_graph(network))
     distances = cdist(xy[:180], xy[:180]) + np.diag(np.full(180, np.inf))
     assert np.mean(distances.argmin(axis=1) // 60 == np.arange(180) // 60) > 0.95
     assert pdist(xy).min() > 0.1
