@@ -14,7 +14,7 @@ from benchmarks.inputs import corpus
 from graphspec.io.annotations import read_annotations
 
 SEEDS, SMALLEST_GROUP = 3, 6
-# Of the lengths from 10 to 500, a sweep over this many nodes matches the known groups best.
+# A long sweep runs on into larger groups than the known ones, and scores far lower.
 SWEPT = 20
 QUERIES = 10
 

@@ -37,8 +37,8 @@ SIZE_COST = 2.0
 FREE_SIZE = 6
 # Growth goes on to twice the size with the best evidence so far, and for this many nodes more.
 LOOK_AHEAD = 40
-# Growth gathers two links a member anywhere, as a tree has. With under twice that, the
-# walk is tried too.
+# Growth gathers two links a member anywhere, as a tree has. A group with under twice
+# that is hardly one.
 FEW_LINKS = 4
 # The walk's steps, the most edges that one step reads, and the rounds that tidy its group.
 WALK_STEPS, WALK_EDGES, TIDYING_ROUNDS = 10, 50_000, 4
@@ -77,7 +77,11 @@ class LocalGraph:
         rows = growth.rows[:size]
         if clear:
             return Found(rows + self._enclosed(np.array(rows)), True)
-        if walk and self.inner(np.array(rows)).nnz < FEW_LINKS * size:
+        if (
+            walk
+            and growth.seeds_share[size - 1] < KEPT_SHARE
+            and self.inner(np.array(rows)).nnz < FEW_LINKS * size
+        ):
             wide = _walk(self, np.array(linked))
             # A smaller group has had its chance in the growth.
             if len(wide) > LOOK_AHEAD:
@@ -257,7 +261,8 @@ def _walk(graph: LocalGraph, seeds: Ints) -> Ints:
     bounded = into[member].sum() / len(group) >= BOUNDARY * joining
     # Growth found no sign of this group, so it must hold most of the weight, the seeds' too.
     holds_most = min(beyond_chance.max(), shares[is_seed].sum() / len(seeds)) >= 0.5
-    return group if bounded and holds_most else group[:0]
+    is_knit = graph.inner(group).nnz >= FEW_LINKS * len(group)
+    return group if bounded and holds_most and is_knit else group[:0]
 
 
 def _densest(graph: LocalGraph, rows: Ints, values: Floats) -> Ints:
