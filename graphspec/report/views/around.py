@@ -40,8 +40,8 @@ class NeighborhoodView(View["Neighborhood"]):
         }
 
     def card(self) -> Card:
-        headline = f"{counted(len(self.result.nodes), 'node')} round the seeds"
-        return Card(headline, facts=dict(self._groups()), tables={"Members": self._members()})
+        tables = {"Members": self._members()}
+        return Card(_headline(self.result), facts=dict(self._groups()), tables=tables)
 
     def plots(self) -> dict[str, Drawing]:
         return {"network": square(_plot_groups, self.result)}
@@ -75,5 +75,14 @@ def _described(group: LocalGroup) -> str:
 def _plot_groups(found: Neighborhood, *, ax: Axes) -> Axes:
     columns = found.columns()
     members = found.graph.subgraph(np.concatenate([group.rows for group in found.groups]))
-    roles = [f"group {group}" for group in columns["group"]]
-    return plots.network.plot_network(members, np.where(columns["seed"], "seed", roles), ax=ax)
+    roles = [f"group {group}" if found.groups[1:] else "member" for group in columns["group"]]
+    plots.network.plot_network(members, np.where(columns["seed"], "seed", roles), ax=ax)
+    if legend := ax.get_legend():
+        legend.set_title("")
+    conductance = number(found.conductance, 3)
+    ax.set_title(f"{_headline(found)}, conductance {conductance}", loc="left", fontsize="medium")
+    return ax
+
+
+def _headline(found: Neighborhood) -> str:
+    return f"{counted(len(found.nodes), 'node')} round the seeds"

@@ -64,6 +64,11 @@ def test_the_summary_fits_a_screen_and_says_where_the_rest_is(cli):
     assert "--report report.html" in lines[-1] and any("Comparison" in line for line in lines)
 
 
+def test_a_comparison_that_fits_the_screen_is_printed_whole(cli, planted):
+    out = cli("analyze edges.csv --compare groups.csv").out
+    assert "Contingency" in out and "Enriched" in out and "--report" not in out
+
+
 def test_a_report_is_titled_by_its_folder_if_the_file_name_says_nothing(cli, planted):
     Path("yeast").mkdir()
     for name, title in [("edges.csv", "yeast (edges.csv)"), ("collins.csv", "collins.csv")]:
