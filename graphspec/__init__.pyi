@@ -4,6 +4,8 @@ from .analysis.compare import Comparison as Comparison
 from .analysis.compare import compare as compare
 from .analysis.stability import Stability as Stability
 from .analysis.stability import stability as stability
+from .clustering.around import Neighborhood as Neighborhood
+from .clustering.around import around as around
 from .clustering.choice import KChoice as KChoice
 from .clustering.choice import choose_k as choose_k
 from .clustering.cluster import Clustering as Clustering
@@ -30,6 +32,7 @@ from .measures.components import components as components
 from .measures.components import largest_component as largest_component
 from .measures.cuts import ncut as ncut
 from .measures.cuts import ratio_cut as ratio_cut
+from .measures.enrichment import enrich as enrich
 from .measures.score import Score as Score
 from .measures.score import score as score
 from .points.dbscan.density import DensityClustering as DensityClustering

@@ -28,9 +28,11 @@ from graphspec.clustering.settings import K, MethodName, Rule, Settings
 from graphspec.graph.components import Components
 from graphspec.graph.graph import Graph
 from graphspec.graph.partition import as_partition
+from graphspec.io.annotations import AnnotationsLike, read_annotations
 from graphspec.io.objects.convert import GraphLike, require_edges
 from graphspec.measures.components import components
 from graphspec.measures.cuts import OBJECTIVES
+from graphspec.measures.enrichment import Enrichment, enrichment
 from graphspec.measures.score import Score, score_partition
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.display import Displayable
@@ -67,6 +69,7 @@ class Analysis(Displayable):
         clustering: The partition, with its embedding.
         score: Its cuts, in total and for each cluster, with their lower bounds.
         comparison: The other partitions beside it, if any were given.
+        enrichment: The terms that each cluster is rich in, if annotations were given.
         stability: Its agreement under resampling, if that was asked for.
         settings: Every option, and graphspec's version.
     """
@@ -78,6 +81,7 @@ class Analysis(Displayable):
     clustering: Clustering
     score: Score
     comparison: Comparison | None
+    enrichment: Enrichment | None
     stability: Stability | None
     settings: dict[str, Any]
 
@@ -113,13 +117,15 @@ class Analysis(Displayable):
     @property
     def notes(self) -> tuple[Note, ...]:
         """Whatever was dropped, merged, guessed or left out, each said once."""
-        parts = (self.clustering, self.score, self.comparison, self.stability)
+        parts = (self.clustering, self.score, self.comparison, self.enrichment, self.stability)
         return tuple(dict.fromkeys(note for part in parts if part for note in part.notes))
 
     @cached_property
     def tables(self) -> Tables:
         """The source of the node table and the cluster table."""
-        return Tables(self.graph, self.labels, self.stability, self.clustering.cuts)
+        return Tables(
+            self.graph, self.labels, self.stability, self.clustering.cuts, self.enrichment
+        )
 
     def node_columns(self) -> Columns:
         """The node table as arrays."""
@@ -170,6 +176,7 @@ def analyze(
     tol: float = DEFAULT_TOL,
     compare: Others | None = None,
     ignore: object = (),
+    annotations: AnnotationsLike | None = None,
     stability: int = 0,
     seed: int = 0,
     threads: int | None = None,
@@ -186,6 +193,7 @@ def analyze(
         tol: The relative accuracy of the reported eigenvalues.
         compare: Node attributes' names, "leiden", a partition, or a mapping from titles to these.
         ignore: Values of the compared partitions that mean no group, such as "unknown".
+        annotations: Terms that name the clusters, such as a GMT file; see `enrich`.
         stability: How many times to resample the edges and cluster again.
         seed: Fixes every random choice.
         threads: How many to use; by default all that this process may.
@@ -222,6 +230,7 @@ def analyze(
     with using_threads(threads):
         graph = settings.graph_from(graph, k)
         others = {} if compare is None else check_others(graph, compare, ignore)
+        terms = None if annotations is None else read_annotations(graph, annotations)
 
         spectra = Spectra(graph, seed, solver)
         with spectra.working():
@@ -241,6 +250,7 @@ def analyze(
         clustering=clustering,
         score=cuts,
         comparison=comparison,
+        enrichment=enrichment(graph, clustering, terms) if terms else None,
         stability=resampled,
         settings={"k": k, **vars(settings), **reported, **asked, "version": __version__},
     )

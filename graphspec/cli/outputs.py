@@ -153,7 +153,7 @@ def check_verdict(check: Multiplicity) -> None:
 def _draw(kind: str, path: str, view: View[Any]) -> None:
     from graphspec.report.display import save_plot
 
-    save_plot(view.result, path, kind)
+    save_plot(view, path, kind)
 
 
 def _drawn_positions(graph: Graph) -> Floats | None:

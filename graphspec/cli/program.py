@@ -20,6 +20,7 @@ COMMANDS = {
     "spectrum": ("measures", "The smallest eigenvalues of a Laplacian, and their vectors."),
     "cluster": ("clusters", "Clusters and their cuts, without the rest of the analysis."),
     "hierarchy": ("clusters", "Groups within groups, from a few down to the finest."),
+    "around": ("around", "The tight group round some nodes, such as a few genes."),
     "score": ("measures", "RatioCut, NCut, conductance and modularity of your own partition."),
     "dbscan": ("points", "Dense groups and noise in a table of points."),
     "assign": ("points", "Label new points with a saved model."),

@@ -12,7 +12,7 @@ from graphspec.graph.graph import Graph
 from graphspec.graph.merging import MAX_NODES, Tally, merge_edges
 from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.errors import InputError, check_choice
-from graphspec.runtime.messages import Note, Option, counted
+from graphspec.runtime.messages import Note, Option, Step, counted
 
 Symmetrize: TypeAlias = Literal["sum", "max", "mean"]
 SYMMETRIZE: tuple[Symmetrize, ...] = get_args(Symmetrize)
@@ -272,13 +272,13 @@ def describe_merge(
         return notes
     pairs = f"{counted(tally.mutual, 'pair')} listed in both directions"
     if tally.rule != "once":
-        notes.append(Note(f"Took the {tally.rule} of each pair's two directions ({pairs})"))
+        notes.append(Step(f"Took the {tally.rule} of each pair's two directions ({pairs})"))
     elif tally.mutual:
         notes.append(
             Note(f"{'Ignored direction, and counted' if directed else 'Counted'} once {pairs}")
         )
     elif directed:
-        notes.append(Note("Ignored the direction of the edges"))
+        notes.append(Step("Ignored the direction of the edges"))
     return notes
 
 

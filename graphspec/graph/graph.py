@@ -26,7 +26,7 @@ from graphspec.runtime.arrays import Bools, Floats, Ints, attribute_array
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
-from graphspec.runtime.messages import Note, Option, Phrase, counted
+from graphspec.runtime.messages import Note, Option, Phrase, Step, counted
 from graphspec.runtime.threads import parallel_map, row_chunks
 
 if TYPE_CHECKING:
@@ -207,7 +207,7 @@ class Graph(Displayable):
             return self
         left_out = counted(self.n_nodes - int(found.sizes[0]), "node")
         others = counted(found.count - 1, "other component")
-        note = Note(f"Kept the largest component, leaving out {left_out} in {others}")
+        note = Step(f"Kept the largest component, leaving out {left_out} in {others}")
         return self.subgraph(found.labels == 0).with_notes(note)
 
     def resampled(self, rng: np.random.Generator) -> Self:

@@ -26,7 +26,7 @@ from graphspec.io.node_tables import join_nodes
 from graphspec.io.objects.convert import as_graph
 from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError, check_choice
-from graphspec.runtime.messages import Note, Option, counted
+from graphspec.runtime.messages import Note, Option, Step, counted
 from graphspec.runtime.threads import using_threads
 
 
@@ -146,5 +146,5 @@ def _heavy_graph(
     adjacency.data[adjacency.data < minimum] = 0
     adjacency.eliminate_zeros()
     dropped = np.count_nonzero(negative) + graph.n_edges - adjacency.nnz // 2
-    note = Note(f"Dropped {counted(dropped, 'edge')} of weight below {minimum:g}; their nodes stay")
+    note = Step(f"Dropped {counted(dropped, 'edge')} of weight below {minimum:g}; their nodes stay")
     return replace(graph, adjacency=adjacency).with_notes(note)

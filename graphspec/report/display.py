@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from graphspec.io.objects.convert import GraphLike, as_graph
 from graphspec.io.output import atomic_output
 from graphspec.report.plots.drawing import Drawing, as_bytes, check_plot_path
-from graphspec.report.views import analysis, hierarchy, measures, partitions
+from graphspec.report.views import analysis, around, hierarchy, measures, partitions
 from graphspec.report.views.base import View
 from graphspec.runtime.display import Displayable, PlotKind
 from graphspec.runtime.errors import InputError
@@ -27,6 +27,7 @@ VIEWS: dict[str, type[View[Any]]] = {
     "Embedding": partitions.EmbeddingView,
     "Clustering": partitions.ClusteringView,
     "Hierarchy": hierarchy.HierarchyView,
+    "Neighborhood": around.NeighborhoodView,
     "Score": measures.ScoreView,
     "Refinement": partitions.RefinementView,
     "Analysis": analysis.AnalysisView,
@@ -96,6 +97,8 @@ def plot_kinds(result: Displayable | GraphLike) -> tuple[str, ...]:
 
 def view_of(result: Displayable | GraphLike) -> View[Any]:
     """Whatever is not a result is taken as a graph."""
+    if isinstance(result, View):
+        return result
     return (result if isinstance(result, Displayable) else as_graph(result))._view()
 
 

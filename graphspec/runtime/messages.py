@@ -82,11 +82,15 @@ class Note(Message, str):
         return note
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Note, (self.text, self.remedy, self.place)
+        return type(self), (self.text, self.remedy, self.place)
 
     def about(self, place: Phrase) -> "Note":
         """The same note on another place, spelled for the current reader."""
         return Note(self.text, self.remedy, place)
+
+
+class Step(Note):
+    """A note on how the graph was made or changed, which a paper's methods should state."""
 
 
 def in_one_line(place: Phrase, text: Phrase, remedy: Phrase) -> str:

@@ -1,12 +1,12 @@
 """``analyze``, the main job; ``cluster``, which finds the clusters alone; and ``hierarchy``."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, get_args
 
 import click
 
 from graphspec.analysis.analyze import analyze as run_analysis
+from graphspec.cli.annotations import ANNOTATIONS, add_enrichment
 from graphspec.cli.commands.measures import LAPLACIAN, SOLVER, TOL
 from graphspec.cli.inputs import (
     STANDARD_STREAM,
@@ -42,12 +42,16 @@ from graphspec.clustering.hierarchy import hierarchy as find_levels
 from graphspec.clustering.methods.communities import SPECTRAL_K
 from graphspec.clustering.settings import METHODS, RULES, Settings
 from graphspec.clustering.settings import K as KOption
+from graphspec.io.annotations import read_annotations
 from graphspec.io.output import atomic_output
 from graphspec.io.write import TABLE_FORMATS, write_spectrum, write_table
+from graphspec.measures.enrichment import enrichment as enriched
+from graphspec.report.html.title import title_of
 from graphspec.report.records import to_json
 from graphspec.report.views.analysis import AnalysisView
 from graphspec.report.views.base import record_of
 from graphspec.report.views.hierarchy import HierarchyView
+from graphspec.report.views.modules import ModulesView
 from graphspec.report.views.partitions import ClusteringView
 from graphspec.runtime.display import PlotKind
 from graphspec.runtime.errors import InputError
@@ -137,6 +141,7 @@ SAVE = file_option("--save", "With --points, save a model (.npz) for `graphspec 
     metavar="N",
     help="Resample the edges N times, and measure how well the clusters come back.",
 )
+@ANNOTATIONS
 @SPECTRUM
 @nodes_option("nodes.csv, clusters.csv and analysis.json")
 @CLUSTER_TABLE
@@ -153,6 +158,8 @@ def analyze(
     compare: Sequence[str],
     ignore: Sequence[str],
     stability: int,
+    annotations: str | None,
+    enrichment: str | None,
     outputs: Sequence[str],
     cluster_table: str | None,
     plots: Sequence[str],
@@ -181,10 +188,11 @@ def analyze(
         data.require_edges(Option("stability") if stability else Option("compare", "leiden"))
     if report:
         data.require_edges(Option("report"))
-    plan = Outputs(run, data, names)
-    _add_tables(plan, outputs, cluster_table, {"analysis.json": _write_json})
+    plan = Outputs(run, data, [*names, *filter(None, [annotations])])
+    beside = add_enrichment(plan, annotations, enrichment)
+    _add_tables(plan, outputs, cluster_table, {"analysis.json": _write_json, **beside})
     plan.add_plots(plots, ANALYSIS_PLOTS)
-    title = None if data.name == STANDARD_STREAM else Path(data.name).name
+    title = None if data.name == STANDARD_STREAM else title_of(data.name)
     plan.add(report, lambda path, view: view.result.write_report(path, title=title))
     _add_model(plan, save)
     with data.working():
@@ -194,6 +202,7 @@ def analyze(
             k,
             compare={name: partition_named(name, graph) for name in names},
             ignore=listed_values(ignore),
+            annotations=annotations,
             stability=stability,
             seed=run.seed,
             **method_options,
@@ -214,6 +223,7 @@ def analyze(
 @K
 @METHOD
 @STAND_INS
+@ANNOTATIONS
 @nodes_option("nodes.csv and clusters.csv")
 @CLUSTER_TABLE
 @file_option("--embedding", "The coordinates that were clustered, one row a node.")
@@ -226,6 +236,8 @@ def cluster(
     k: KOption,
     method_options: dict[str, Any],
     stand_ins: dict[str, int],
+    annotations: str | None,
+    enrichment: str | None,
     outputs: Sequence[str],
     cluster_table: str | None,
     embedding: str | None,
@@ -237,23 +249,28 @@ def cluster(
     This is quicker than `analyze`: it reports no spectrum, other values of k or lower bounds.
     """
     check_method(data, k, method_options)
-    plan = Outputs(run, data)
+    plan = Outputs(run, data, [annotations] if annotations else [])
+    beside = add_enrichment(plan, annotations, enrichment)
     plan.add_plots(plots, CLUSTER_PLOTS)
     _add_model(plan, save)
     options = {"k": k, "seed": run.seed, **method_options}
     if stand_ins:
         per_node = {"cluster_table": cluster_table, "embedding": embedding, **data.node_options}
+        per_node["annotations"] = annotations
         data.require_points(*stand_ins)
         for keyword in filter(per_node.get, per_node):
             remedy = ("leave it or ", Option(next(iter(stand_ins))), " out")
             raise InputError(Option(keyword), "it needs the graph of all points", remedy)
         _cluster_stand_ins(plan, outputs, options | stand_ins)
         return
-    _add_tables(plan, outputs, cluster_table, {})
+    _add_tables(plan, outputs, cluster_table, beside)
     plan.add(embedding, lambda path, view: _write_embedding(path, view.result), TABLE_FORMATS)
     with data.working():
-        found = find_clusters(data.graph(run.seed), **options)
-    plan.deliver(ClusteringView(found))
+        graph = data.graph(run.seed)
+        terms = read_annotations(graph, annotations) if annotations else None
+        found = find_clusters(graph, **options)
+        view = ModulesView(found, enriched(graph, found, terms)) if terms else ClusteringView(found)
+    plan.deliver(view)
 
 
 @command(

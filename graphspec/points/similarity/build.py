@@ -15,7 +15,7 @@ from graphspec.points.similarity.recipe import EdgeWeights, GraphKind, Kernel, R
 from graphspec.points.similarity.space import Space
 from graphspec.points.tables.table import ColumnNames, PointsLike, as_points, as_square_table
 from graphspec.runtime.errors import InputError, check_choice, check_count
-from graphspec.runtime.messages import Note, Option
+from graphspec.runtime.messages import Option, Step
 from graphspec.runtime.progress import stage
 from graphspec.runtime.threads import using_threads
 
@@ -116,7 +116,7 @@ def similarity_graph(
         else:
             adjacency, what = _BUILDERS[recipe.kind](space, recipe)
     by = "" if metric == "euclidean" else f", by {metric} distance"
-    notes = (*table.notes, Note(f"Built the {what}{by}"), *dict.fromkeys(space.notes))
+    notes = (*table.notes, Step(f"Built the {what}{by}"), *dict.fromkeys(space.notes))
     features = None if is_matrix else table.features
     copy_of = space.copies.inverse if spacing is not None and space.copies.any else None
     return SimilarityGraph(

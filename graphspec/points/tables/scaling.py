@@ -12,7 +12,7 @@ from scipy import sparse
 from graphspec.points.distances import Metric
 from graphspec.points.rows import Rows, extent, with_values
 from graphspec.runtime.arrays import Bools, Floats
-from graphspec.runtime.messages import Note, Option
+from graphspec.runtime.messages import Note, Option, Step
 
 # A column ten times as wide as another counts a hundred times as much in a squared distance.
 SCALE_RATIO = 10.0
@@ -90,7 +90,7 @@ def choose_scaling(
     text = f"{'Standardised' if wanted else 'Did not standardise'} the columns: {reason}"
     override = ("pass ", Option("standardize", not wanted), " to override")
     return Scaling(
-        center, scale, wanted, Note(text, override if standardize is None else ""), codes
+        center, scale, wanted, Step(text, override if standardize is None else ""), codes
     )
 
 

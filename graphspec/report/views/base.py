@@ -50,6 +50,10 @@ class View(Generic[Result]):
         """The plots by name, the usual one first."""
         return {}
 
+    def notes(self) -> tuple[Note, ...]:
+        """What was dropped, merged, guessed or left out."""
+        return getattr(self.result, "notes", ())
+
 
 def text_of(*views: View[Any]) -> str:
     """All their lines, and then all their tables."""
@@ -65,5 +69,5 @@ def record_of(*views: View[Any]) -> Record:
 
 def notes_of(*views: View[Any]) -> list[str]:
     """Each note once, spelled for this reader even if another thread or process made it."""
-    notes = (note for view in views for note in getattr(view.result, "notes", ()))
+    notes = (note for view in views for note in view.notes())
     return list(dict.fromkeys(n.about(n.place) if isinstance(n, Note) else n for n in notes))

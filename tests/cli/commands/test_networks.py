@@ -49,7 +49,7 @@ def test_the_whole_job_in_one_command(cli, planted):
         "--cluster-table clusters.tsv --plot gap.png --plot cuts=cuts.svg"
     )
     assert done.status == 0, done.err
-    assert all(word in done.out for word in ("Stability", "Contingency", "Enriched", "leiden"))
+    assert all(word in done.out for word in ("Stability", "More", "Enriched", "leiden"))
     nodes = pd.read_csv("nodes.csv")
     assert list(nodes) == [
         *("node", "cluster", "component", "degree", "rank", "participation", "stability", "group")
