@@ -27,7 +27,7 @@ from graphspec.io.node_tables import join_nodes
 from graphspec.io.objects.convert import as_graph
 from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError, check_choice
-from graphspec.runtime.messages import Note, Option, counted
+from graphspec.runtime.messages import Note, Option, Step, counted
 from graphspec.runtime.threads import using_threads
 
 
@@ -163,7 +163,7 @@ def _heavy_graph(
     adjacency.data[adjacency.data < minimum] = 0
     adjacency.eliminate_zeros()
     dropped = np.count_nonzero(negative) + graph.n_edges - adjacency.nnz // 2
-    note = Note(f"Dropped {counted(dropped, 'edge')} of weight below {minimum:g}; their nodes stay")
+    note = Step(f"Dropped {counted(dropped, 'edge')} of weight below {minimum:g}; their nodes stay")
     origin = graph.origin
     if origin and len(listed := origin.edges):
         kept = np.flatnonzero(adjacency[listed.source, listed.target])

@@ -13,7 +13,7 @@ from graphspec.points.tables.table import PointTable
 from graphspec.runtime.arrays import Floats, object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
-from graphspec.runtime.messages import Note, Option, counted
+from graphspec.runtime.messages import Note, Option, Step, counted
 
 # Any two samples lie on a line.
 _FEWEST_SAMPLES = 3
@@ -54,7 +54,7 @@ def correlation_graph(table: PointTable, threshold: float | None) -> Correlation
     names = object_array(table.columns) if table.named else np.array(table.columns, dtype=int)
     beyond = f" beyond ±{threshold:g}" if threshold else ""
     built = f"Joined {n:,} variables by their correlations{beyond} over {samples:,} samples"
-    notes = [*table.notes, Note(built)]
+    notes = [*table.notes, Step(built)]
     if unknown:
         text = f"Left out {counted(unknown, 'pair')} with a constant variable or too few samples"
         notes.append(Note(text))
