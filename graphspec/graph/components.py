@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from graphspec.runtime.arrays import Ints
+from graphspec.runtime.arrays import Bools, Ints
 from graphspec.runtime.display import Displayable
 from graphspec.runtime.messages import Note
 
@@ -42,6 +42,10 @@ class Components(Displayable):
     @cached_property
     def _by_component(self) -> tuple[Ints, Ints]:
         return np.argsort(self.labels, kind="stable"), np.append(0, self.sizes.cumsum())
+
+    def holding(self, labels: Ints) -> Bools:
+        """Which components hold a node to which a partition gives a cluster."""
+        return np.bincount(self.labels[labels >= 0], minlength=self.count) > 0
 
 
 def number_by_size(labels: Ints) -> Ints:

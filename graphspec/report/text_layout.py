@@ -9,7 +9,8 @@ from typing import TypeAlias, TypeGuard
 
 import numpy as np
 
-from graphspec.runtime.messages import Option, printable, spelled
+from graphspec.runtime.arrays import Bools
+from graphspec.runtime.messages import Option, counted, printable, spelled
 
 # A line's label and its text.
 Field: TypeAlias = tuple[str, str]
@@ -136,3 +137,13 @@ def _shortened(cell: str) -> str:
 
 def _display_width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def which_components(held: Bools) -> str:
+    """The words that limit a figure to some components, given from the largest; none for all."""
+    count = int(held.sum())
+    if held.all():
+        return ""
+    if not held[:count].all():
+        return f" for the {counted(count, 'component')} with clusters"
+    return " for the largest component" if count == 1 else f" for the {count:,} largest components"

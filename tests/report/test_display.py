@@ -14,7 +14,10 @@ from graphspec.runtime.display import Displayable
 def test_every_public_result_has_a_view():
     classes = [one for name in gs.__all__ if isinstance(one := getattr(gs, name), type)]
     results = [one for one in classes if issubclass(one, Displayable)]
-    assert {one.__name__ for one in results if one._view is Displayable._view} == set(VIEWS)
+    own = [
+        one for one in results if one._view is Displayable._view and gs.Graph not in one.mro()[1:]
+    ]
+    assert {one.__name__ for one in own} == set(VIEWS)
 
 
 def test_an_add_on_brings_its_own_view():

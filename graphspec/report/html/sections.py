@@ -73,8 +73,8 @@ def section(analysis: Analysis, shown: AtK, xy: Floats | None) -> Section:
             matrix, HIGH, f"adjacency-k{k}", "The adjacency matrix, by cluster", _MATRIX
         )
     # The bounds are over the components that hold a cluster.
-    parts = [set(graph.components.labels[one.labels >= 0]) for one in (found, analysis.clustering)]
-    cuts = partial(plot_cuts, found, score=analysis.score if parts[0] == parts[1] else None)
+    own, reported = (graph.components.holding(one.labels) for one in (found, analysis.clustering))
+    cuts = partial(plot_cuts, found, score=analysis.score if (own == reported).all() else None)
     return Section(
         k=k,
         summary=summary(analysis, shown),

@@ -14,6 +14,7 @@ from graphspec.measures.cuts import OBJECTIVES, Objective
 from graphspec.measures.score import extended, lower_bounds
 from graphspec.report.plots import style
 from graphspec.report.plots.spectrum import LINEAR_UP_TO
+from graphspec.report.text_layout import which_components
 from graphspec.runtime.arrays import Floats
 
 if TYPE_CHECKING:
@@ -41,15 +42,24 @@ def plot_cuts(
     found = _cuts_by_k(clustering, ks)
     shown = np.array(sorted(found))
     unbroken = shown[-1] - shown[0] == len(shown) - 1
+    graph = clustering.graph
+    held = graph.components.holding(clustering.labels)
+    label = f"lower bound{which_components(held)}"
+    # A partition that reaches into further components has more zeros, and so a lower bound.
+    bound_holds_for_all = all(
+        held[graph.components.holding(one.labels)].all() for one in found.values()
+    )
     for panel, objective, field in zip((lower, ax), OBJECTIVES, ("ncut", "ratio_cut"), strict=True):
         values = [getattr(found[k], field) for k in shown]
         panel.plot(shown, values, "o-" if unbroken else "o", color=style.BLUE, ms=4, label="found")
         used = getattr(clustering, field)
         panel.plot(clustering.k, used, "D", color=style.VERMILION, label=f"k = {clustering.k:,}")
         bounds = _bounds(clustering, objective, int(shown[-1]), score)
-        if bounds is not None:
+        if bounds is not None and not bound_holds_for_all:
+            panel.plot(clustering.k, bounds[clustering.k - 1], "_", color=style.GREY, label=label)
+        elif bounds is not None:
             every_k = np.arange(1, len(bounds) + 1)
-            panel.plot(every_k, bounds, "--", color=style.GREY, lw=1, label="lower bound", zorder=1)
+            panel.plot(every_k, bounds, "--", color=style.GREY, lw=1, label=label, zorder=1)
             panel.fill_between(every_k, 0, bounds, color=style.GREY, alpha=0.13, lw=0)
         panel.set_ylabel(style.OBJECTIVES[objective])
         if shown[-1] > LINEAR_UP_TO and max(values) > 0:

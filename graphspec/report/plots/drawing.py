@@ -59,7 +59,9 @@ class Drawing:
             return self.panel(ax=figure.add_subplot())
         left, right = figure.subplots(1, 2, width_ratios=_WIDTH_RATIOS)
         self.beside(ax=left)
-        return self.panel(ax=right)
+        main = self.panel(ax=right)
+        left.sharex(main)
+        return main
 
     def figure(self) -> Figure:
         """A new figure that pyplot does not know of, so that no window or backend is needed."""

@@ -39,9 +39,10 @@ from graphspec.report.views.measures import (
     eigenvalue_texts,
 )
 from graphspec.report.views.modules import EnrichmentView, clusters_table, network_drawing
-from graphspec.report.views.partitions import ChoiceView, ClusteringView
+from graphspec.report.views.partitions import ChoiceView, ClusteringView, clustered_part
 from graphspec.runtime.arrays import attribute_array
 from graphspec.runtime.messages import Option, counted, spelled
+from graphspec.spectral.spectrum import Spectrum
 
 _FEWEST_CLUSTERS, _STRONGEST = 5, 5
 _THE_REST = (
@@ -134,10 +135,13 @@ class AnalysisView(View[Analysis]):
         analysis = self.result
         found = ClusteringView(analysis.clustering).plots()
         eigengap, spectrum = found.pop("eigengap"), SpectrumView(analysis.spectrum).plots()
-        reported, ranked = analysis.eigenvalues, analysis.choice.values
+        plain, ranked = _of_ranked_components(analysis), analysis.choice.values
+        reported = np.append(np.zeros(plain.zeros), plain.values)
         shared = min(len(reported), len(ranked))
         if not np.allclose(reported[:shared], ranked[:shared], rtol=1e-3, atol=0):
-            eigengap = replace(eigengap, size=PAIR, beside=spectrum["spectrum"].panel)
+            eigengap = replace(
+                eigengap, size=PAIR, beside=SpectrumView(plain).plots()["spectrum"].panel
+            )
         found["cuts"] = wide(plots.cuts.plot_cuts, analysis.clustering, score=analysis.score)
         found["network"] = network_drawing(self.tables)
         found |= spectrum | ScoreView(analysis.score).plots()
@@ -201,6 +205,16 @@ class ComparisonView(View[Comparison]):
         return {"comparison": square(plots.matrices.plot_contingency, self.result.others[0])}
 
 
+def _of_ranked_components(analysis: Analysis) -> Spectrum:
+    """The reported spectrum without the components that were set aside, so that indices agree."""
+    spectrum, ranked = analysis.spectrum, int(np.sum(analysis.choice.values == 0))
+    if ranked >= spectrum.zeros:
+        return spectrum
+    owners = analysis.components.labels[np.abs(spectrum.vectors).argmax(axis=0)]
+    title = f"{spectrum.title},\n{clustered_part(analysis.choice).strip()}"
+    return replace(spectrum, values=spectrum.values[owners < ranked], zeros=ranked, title=title)
+
+
 def summary(analysis: Analysis, shown: AtK | None = None) -> list[str]:
     """The answer in a few plain sentences, the main finding first; by default at its own k."""
     shown = shown or AtK.of(analysis, analysis.k)
@@ -208,6 +222,8 @@ def summary(analysis: Analysis, shown: AtK | None = None) -> list[str]:
     other_k = f"This is an alternative to the reported k = {analysis.k:,}."
     why = _choice(analysis) if reported else other_k
     sentences = [_clusters(shown.clustering), why, _components(analysis)]
+    if reported and analysis.choice.decided_by == "components" and analysis.k == analysis.choice.k:
+        sentences.insert(0, sentences.pop())
     if shown.enrichment:
         sentences.append(EnrichmentView(shown.enrichment).sentence())
     if shown.k > 1 and analysis.graph.n_edges:

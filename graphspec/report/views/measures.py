@@ -162,11 +162,15 @@ def sizes_text(sizes: np.ndarray, unassigned: int) -> str:
     return f"{text}; {counted(unassigned, 'node')} unassigned" if unassigned else text
 
 
-def cut_lines(cuts: object, bounds: Score | None, before: object = None) -> list[Field]:
+def cut_lines(
+    cuts: object, bounds: Score | None, before: object = None, part: str = ""
+) -> list[Field]:
+    """`part` says which components the bounds are about."""
+
     def text(name: str) -> str:
         bound = getattr(bounds, f"{name}_bound", None)
         remarks = [] if before is None else [f"{number(getattr(before, name))} before refinement"]
-        remarks += [] if bound is None else [f"lower bound {number(bound)}"]
+        remarks += [] if bound is None else [f"lower bound {number(bound)}{part}"]
         return number(getattr(cuts, name)) + (f" ({', '.join(remarks)})" if remarks else "")
 
     return [("RatioCut", text("ratio_cut")), ("NCut", text("ncut"))]

@@ -15,7 +15,7 @@ from graphspec.measures.score import Score
 from graphspec.report import plots
 from graphspec.report.plots.drawing import Drawing, square, wide
 from graphspec.report.records import Record, pick, rows
-from graphspec.report.text_layout import Field, columns_table, table
+from graphspec.report.text_layout import Field, columns_table, table, which_components
 from graphspec.report.views.base import Card, View
 from graphspec.report.views.measures import (
     MEASURES,
@@ -110,7 +110,8 @@ class ClusteringView(View[Clustering]):
     def cut_lines(self, bounds: Score | None = None) -> list[Field]:
         # `auto` refines towards another aim, so its cuts before and after would only puzzle.
         before = None if self.result.method == "auto" else self.result.unrefined
-        return cut_lines(self.result, bounds, before)
+        held = self.result.graph.components.holding(self.result.labels)
+        return cut_lines(self.result, bounds, before, which_components(held))
 
     def details(self) -> list[str]:
         return [columns_table(self.tables.cluster_columns())]
@@ -154,10 +155,7 @@ class RefinementView(View[Refinement]):
 
 def clustered_part(choice: KChoice) -> str:
     """Which components a figure is about, if some were set aside."""
-    count = int(np.sum(choice.values == 0))
-    if count >= choice.zeros:
-        return ""
-    return " for the largest component" if count == 1 else f" for the {count:,} largest components"
+    return which_components(np.arange(choice.zeros) < np.sum(choice.values == 0))
 
 
 def _gap_text(gap: float, accuracy: float) -> str:

@@ -32,13 +32,33 @@ def test_the_eigengap_plot_marks_the_zeros_and_every_candidate(scattered):
     assert "1 zero (30 more, for unclustered components)" in key(ax)
 
 
-def test_the_plain_spectrum_stands_beside_a_regularised_one_and_counts_its_zeros(scattered):
-    plain, _ = scattered.plot().figure.axes
-    laplacian = nx.normalized_laplacian_matrix(scattered.graph.to_networkx()).toarray()
+def test_the_plain_spectrum_stands_beside_a_regularised_one_on_the_same_indices(scattered):
+    plain, ranked = scattered.plot().figure.axes
+    largest = gs.largest_component(scattered.graph).to_networkx()
+    laplacian = nx.normalized_laplacian_matrix(largest).toarray()
     index, values = plain.lines[1].get_data()
-    assert key(plain) == ["31 zeros, the last drawn"]
-    assert index.tolist() == list(range(32, 52))
-    assert np.allclose(values, np.linalg.eigvalsh(laplacian)[31:51])
+    assert plain.get_xlim() == ranked.get_xlim()
+    assert plain.get_title("left").endswith("for the largest component")
+    assert index.tolist() == list(range(2, 22))
+    assert np.allclose(values, np.linalg.eigvalsh(laplacian)[1:21])
+
+
+def test_a_lower_bound_names_its_components(scattered):
+    assert "for the largest component)" in " ".join(str(scattered).split())
+    assert "lower bound for the largest component" in key(scattered.plot("cuts"))
+
+
+def test_no_partition_is_drawn_below_the_lower_bound():
+    graph = nx.disjoint_union_all([nx.ring_of_cliques(6, 5), *[nx.path_graph(2)] * 12])
+    ax = gs.analyze(graph, "fine").plot("cuts")
+    bound, found = line(ax, "lower bound for the largest component"), line(ax, "found")
+    cuts = dict(zip(*found.get_data(), strict=True))
+    assert all(cuts.get(k, np.inf) >= least for k, least in zip(*bound.get_data(), strict=True))
+
+
+def test_components_that_are_the_clusters_open_the_summary():
+    sentences = gs.analyze(gs.load_dataset("three-blocks"))._view().card().sentences
+    assert sentences[0].startswith("The graph has 3 connected components")
 
 
 def test_a_plain_spectrum_that_was_ranked_is_not_drawn_twice():
