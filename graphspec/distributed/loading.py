@@ -23,7 +23,7 @@ from graphspec.io.objects.frames import edge_columns, list_frame
 from graphspec.io.tables.columns import SAMPLE_ROWS, EdgeColumns
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import Note, Option
+from graphspec.runtime.messages import Option, Step
 from graphspec.runtime.progress import stage
 
 # The edges' sources, their targets and, if they have any, their weights.
@@ -125,9 +125,9 @@ def assemble(client: Any, batches: Sequence[Any], options: ReadOptions) -> DaskG
     notes = dict.fromkeys(note.about(note.place) for one in summaries for note in one.notes)
     others = form.describe_merge(tally, options.symmetrize)
     if form.directed:
-        others.append(Note("Ignored the direction of the edges"))
+        others.append(Step("Ignored the direction of the edges"))
     if options.negatives != "signed":
-        others.append(Note(("Applied ", Option("negatives", options.negatives))))
+        others.append(Step(("Applied ", Option("negatives", options.negatives))))
     return DaskGraph(
         names=names if pa.types.is_large_string(names.type) else np.array(names),
         notes=(*notes, *others),

@@ -12,7 +12,7 @@ from graphspec.graph.graph import Graph
 from graphspec.graph.merging import MAX_NODES, Tally, is_symmetric, merge_edges
 from graphspec.runtime.arrays import Bools, Floats, Ints
 from graphspec.runtime.errors import InputError, check_choice
-from graphspec.runtime.messages import Note, Option, counted
+from graphspec.runtime.messages import Note, Option, Step, counted
 
 Symmetrize: TypeAlias = Literal["sum", "max", "mean"]
 SYMMETRIZE: tuple[Symmetrize, ...] = get_args(Symmetrize)
@@ -132,7 +132,7 @@ class EdgeList:
             merged = f"Merged {counted(repeats, 'repeated edge')}"
             if self.counts_repeats:
                 once = (Option("repeats", "once"), " gives each edge the weight 1")
-                notes.append(Note(f"{merged}, taking each edge's count for its weight", once))
+                notes.append(Step(f"{merged}, taking each edge's count for its weight", once))
             elif self.weight is None:
                 notes.append(Note(merged, (Option("repeats", "count"), " weighs by the counts")))
             else:
@@ -142,7 +142,7 @@ class EdgeList:
             return notes
         if tally.rule == "once":
             return [*notes, Note(f"Counted once {pairs}")]
-        return [*notes, Note(f"Took the {tally.rule} of each pair's two directions ({pairs})")]
+        return [*notes, Step(f"Took the {tally.rule} of each pair's two directions ({pairs})")]
 
     def _origin(self, tally: Tally) -> "Origin | None":
         """What a Graph keeps of the list, if that says more than the adjacency matrix."""
@@ -165,7 +165,7 @@ class EdgeList:
 def _notes_on_kind(graph: Graph, directed: bool | None) -> list[Note]:
     notes = []
     if graph.signed:
-        hostile = np.count_nonzero(graph.adjacency.data < 0) // 2
+        hostile = int(np.count_nonzero(graph.adjacency.data < 0)) // 2
         text = f"The network is signed, with a negative weight on {counted(hostile, 'edge')}"
         drop, absolute = (Option("negatives", choice) for choice in ("drop", "absolute"))
         notes.append(Note(text, (drop, " drops such edges, and ", absolute, " drops the sign")))

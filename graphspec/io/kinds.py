@@ -14,7 +14,7 @@ from graphspec.graph.traversal import small_component_ids
 from graphspec.io.input import ReadOptions
 from graphspec.runtime.arrays import Bools, Ints, object_array
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import Note, Option, counted
+from graphspec.runtime.messages import Note, Option, Step, counted
 
 TWO_MODE = Option("two_mode", True)
 ROWS_AND_COLUMNS = ("row", "column")
@@ -27,15 +27,15 @@ def graph_of(edges: EdgeList, options: ReadOptions) -> Graph:
 
 def settled(edges: EdgeList, options: ReadOptions) -> EdgeList:
     """The edges as the options on negative weights, repeats and sides leave them."""
-    if options.negatives != "signed" and edges.weight is not None:
-        negative = (edges.weight < 0) & np.isfinite(edges.weight)
-        some = counted(np.count_nonzero(negative), "negative weight")
+    if options.negatives != "signed" and (weight := edges.weight) is not None:
+        negative = (weight < 0) & np.isfinite(weight)
+        some = counted(int(negative.sum()), "negative weight")
         if negative.any() and options.negatives == "drop":
-            note = Note(f"Dropped the edges of {some}; their nodes stay")
+            note = Step(f"Dropped the edges of {some}; their nodes stay")
             edges = edges.take(np.flatnonzero(~negative)).with_notes(note)
         elif negative.any():
-            note = Note(f"Took the absolute value of {some}")
-            edges = replace(edges, weight=abs(edges.weight)).with_notes(note)
+            note = Step(f"Took the absolute value of {some}")
+            edges = replace(edges, weight=abs(weight)).with_notes(note)
     if options.repeats or options.unweighted:
         edges = replace(edges, counts_repeats=options.repeats == "count")
     if options.repeats == "once" and edges.weight is not None:
@@ -50,7 +50,7 @@ def _first_listings(edges: EdgeList) -> EdgeList:
     if len(firsts) == len(edges):
         return edges
     repeats = counted(len(edges) - len(firsts), "repeated edge")
-    return edges.take(firsts).with_notes(Note(f"Dropped {repeats}, keeping the first weight"))
+    return edges.take(firsts).with_notes(Step(f"Dropped {repeats}, keeping the first weight"))
 
 
 def _with_sides(edges: EdgeList, two_mode: bool | None) -> EdgeList:

@@ -9,7 +9,8 @@ from typing import TypeAlias, TypeGuard
 
 import numpy as np
 
-from graphspec.runtime.messages import printable
+from graphspec.runtime.arrays import Bools
+from graphspec.runtime.messages import Option, counted, printable, spelled
 
 # A line's label and its text.
 Field: TypeAlias = tuple[str, str]
@@ -18,8 +19,9 @@ WIDTH = 100
 LABEL_WIDTH = 14
 # Eigenvalues of large graphs are accurate to 1e-4 of their size, so further digits may not hold.
 DIGITS = 4
-# A longer table scrolls the answer off the screen; JSON and the output files hold every row.
-MAX_ROWS = 50
+# More scrolls the answer off the screen; JSON and the output files hold every row.
+SCREEN_LINES, MAX_ROWS = 50, 30
+JSON = Option("json", True, in_python="to_dict()")
 MAX_LISTED = 12
 # One long name must not push the other columns off the screen.
 MAX_CELL = 48
@@ -29,6 +31,10 @@ TITLES = {
     "ari": "ARI",
     "nmi": "NMI",
     "central": "most central members",
+    "q_value": "q",
+    "term_size": "in all clusters",
+    "other": "linked to",
+    "over_chance": "times chance",
 }
 
 
@@ -74,15 +80,25 @@ def table(
     columns = [_column(title, [row[i] for row in shown]) for i, title in enumerate(header)]
     lines = ["  " + "  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
     if len(shown) < len(every_row):
-        lines.append(f"  and {len(every_row) - len(shown):,} more")
+        lines.append(f"  and {len(every_row) - len(shown):,} more; {spelled(JSON)} has every row")
     return "\n".join(lines)
 
 
-def columns_table(columns: Mapping[str, np.ndarray]) -> str:
+def columns_table(columns: Mapping[str, np.ndarray], limit: int = MAX_ROWS) -> str:
     """The first rows of a table. A cell that holds names lists them."""
     cells = zip(*(values.tolist() for values in columns.values()), strict=True)
     rows = ([", ".join(map(str, c)) if isinstance(c, list) else c for c in row] for row in cells)
-    return table([TITLES.get(name, name) for name in columns], rows)
+    return table([TITLES.get(name, name) for name in columns], rows, limit=limit)
+
+
+def titled(label: str, title: str, body: str) -> str:
+    """A table under a labelled line."""
+    return f"{fields([(label, title)])}\n{body}"
+
+
+def degree_title(weighted: bool) -> str:
+    """What a reader calls the sum of a node's weights."""
+    return "weighted degree" if weighted else "degree"
 
 
 def sections(*parts: str) -> str:
@@ -121,3 +137,13 @@ def _shortened(cell: str) -> str:
 
 def _display_width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def which_components(held: Bools) -> str:
+    """The words that limit a figure to some components, given from the largest; none for all."""
+    count = int(held.sum())
+    if held.all():
+        return ""
+    if not held[:count].all():
+        return f" for the {counted(count, 'component')} with clusters"
+    return " for the largest component" if count == 1 else f" for the {count:,} largest components"

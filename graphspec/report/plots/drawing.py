@@ -21,7 +21,7 @@ Panel: TypeAlias = Callable[..., "Axes"]
 
 WIDE = (6.8, 3.9)  # inches: the text width of a journal page
 PAIR = (8.2, 3.7)
-SQUARE = (6.0, 5.4)
+SQUARE, SQUARE_WITH_KEY = (6.0, 5.4), (8.4, 5.4)
 # The main panel carries the labels of the gaps, so it gets more of the width.
 _WIDTH_RATIOS = (2, 3)
 
@@ -59,7 +59,9 @@ class Drawing:
             return self.panel(ax=figure.add_subplot())
         left, right = figure.subplots(1, 2, width_ratios=_WIDTH_RATIOS)
         self.beside(ax=left)
-        return self.panel(ax=right)
+        main = self.panel(ax=right)
+        left.sharex(main)
+        return main
 
     def figure(self) -> Figure:
         """A new figure that pyplot does not know of, so that no window or backend is needed."""

@@ -32,13 +32,33 @@ def test_the_eigengap_plot_marks_the_zeros_and_every_candidate(scattered):
     assert "1 zero (30 more, for unclustered components)" in key(ax)
 
 
-def test_the_plain_spectrum_stands_beside_a_regularised_one_and_counts_its_zeros(scattered):
-    plain, _ = scattered.plot().figure.axes
-    laplacian = nx.normalized_laplacian_matrix(scattered.graph.to_networkx()).toarray()
+def test_the_plain_spectrum_stands_beside_a_regularised_one_on_the_same_indices(scattered):
+    plain, ranked = scattered.plot().figure.axes
+    largest = gs.largest_component(scattered.graph).to_networkx()
+    laplacian = nx.normalized_laplacian_matrix(largest).toarray()
     index, values = plain.lines[1].get_data()
-    assert key(plain) == ["31 zeros, the last drawn"]
-    assert index.tolist() == list(range(32, 52))
-    assert np.allclose(values, np.linalg.eigvalsh(laplacian)[31:51])
+    assert plain.get_xlim() == ranked.get_xlim()
+    assert plain.get_title("left").endswith("for the largest component")
+    assert index.tolist() == list(range(2, 22))
+    assert np.allclose(values, np.linalg.eigvalsh(laplacian)[1:21])
+
+
+def test_a_lower_bound_names_its_components(scattered):
+    assert "for the largest component)" in " ".join(str(scattered).split())
+    assert "lower bound for the largest component" in key(scattered.plot("cuts"))
+
+
+def test_no_partition_is_drawn_below_the_lower_bound():
+    graph = nx.disjoint_union_all([nx.ring_of_cliques(6, 5), *[nx.path_graph(2)] * 12])
+    ax = gs.analyze(graph, "fine").plot("cuts")
+    bound, found = line(ax, "lower bound for the largest component"), line(ax, "found")
+    cuts = dict(zip(*found.get_data(), strict=True))
+    assert all(cuts.get(k, np.inf) >= least for k, least in zip(*bound.get_data(), strict=True))
+
+
+def test_components_that_are_the_clusters_open_the_summary():
+    sentences = gs.analyze(gs.load_dataset("three-blocks"))._view().card().sentences
+    assert sentences[0].startswith("The graph has 3 connected components")
 
 
 def test_a_plain_spectrum_that_was_ranked_is_not_drawn_twice():
@@ -89,7 +109,7 @@ def test_the_cells_of_a_large_adjacency_matrix_hold_every_edge():
 def test_component_sizes_are_bars_or_for_many_a_distribution(scattered):
     few = gs.components(gs.load_dataset("three-blocks")).plot()
     assert [bar.get_height() for bar in few.patches] == [30, 20, 10]
-    assert scattered.plot("components").lines[0].get_xydata().tolist() == [[2, 30], [180, 1]]
+    assert scattered.plot("components").lines[0].get_xydata().tolist() == [[2, 30], [600, 1]]
 
 
 def test_a_cloud_is_drawn_at_its_points_with_its_edges():
@@ -121,12 +141,14 @@ def test_a_network_takes_any_partition_and_the_positions_of_networkx():
 
 def test_unassigned_nodes_are_grey(scattered):
     ax = scattered.plot("network")
-    assert key(ax) == ["none", "0", "1", "2"]
+    assert key(ax) == ["in no cluster", "0", "1", "2"]
     assert ax.lines[0].get_color() == style.PALE and len(ax.lines[0].get_xdata()) == 60
 
 
-def test_the_layout_keeps_planted_groups_apart_and_no_two_nodes_on_a_spot(scattered):
-    xy = network_layout(scattered.graph)
+def test_the_layout_keeps_planted_groups_apart_and_no_two_nodes_on_a_spot():
+    network = nx.planted_partition_graph(3, 60, 0.25, 0.01, seed=1)
+    network.add_edges_from((f"a{i}", f"b{i}") for i in range(30))
+    xy = network_layout(gs.as_graph(network))
     distances = cdist(xy[:180], xy[:180]) + np.diag(np.full(180, np.inf))
     assert np.mean(distances.argmin(axis=1) // 60 == np.arange(180) // 60) > 0.95
     assert pdist(xy).min() > 0.1
@@ -166,7 +188,37 @@ def test_the_comparison_plot_writes_the_shared_counts():
 
 
 def test_forty_clusters_have_forty_looks():
-    assert len({(style.cluster_color(k), style.cluster_marker(k)) for k in range(40)}) == 40
+    ax = gs.plot_network(nx.ring_of_cliques(40, 6), np.arange(240) // 6)
+    assert len({(markers.get_color(), markers.get_marker()) for markers in ax.lines}) == 40
+
+
+def test_clusters_that_touch_differ_in_colour_and_each_number_points_at_its_own():
+    # Rows of 24 put each cluster on top of the one that is a whole palette further on.
+    labels = np.arange(96).repeat(9)
+    xy = np.column_stack([labels % 24, labels // 24]) + np.random.default_rng(0).random((864, 2))
+    ax = gs.plot_network(nx.empty_graph(864), labels, positions=xy)
+    color_at = {tuple(spot): one.get_color() for one in ax.lines for spot in one.get_xydata()}
+    colors = np.array([color_at[tuple(spot)] for spot in xy[::9]]).reshape(4, 24)
+    assert (colors[1:] != colors[:-1]).all() and (colors[:, 1:] != colors[:, :-1]).all()
+    assert len(ax.texts) > 20
+    for text in ax.texts:
+        assert text.xy in map(tuple, xy[labels == int(text.get_text())])
+        assert text.arrow_patch is not None or not any(text.get_position())
+
+
+def test_a_network_is_coloured_by_any_number():
+    network = nx.karate_club_graph()
+    fiedler, degrees = gs.fiedler(network), dict(network.degree)
+    points = gs.plot_network(network, values=fiedler).collections[-1]
+    assert np.array_equal(points.get_array(), fiedler.vector) and points.norm(0) == 0.5
+    del degrees[33]
+    nx.set_node_attributes(network, degrees, "ties")
+    for values in (degrees, "ties", [*degrees.values(), None]):
+        shown = gs.plot_network(network, values=values).collections[-1].get_array()
+        assert shown.tolist() == [*degrees.values(), None]
+    for wrong in ({"values": "club"}, {"values": [1]}, {"values": "ties", "partition": "club"}):
+        with pytest.raises(gs.InputError, match="values"):
+            gs.plot_network(network, **wrong)
 
 
 @pytest.mark.parametrize("missing", ["red", "green"])
