@@ -22,13 +22,14 @@ from graphspec.clustering.gaps import (
     best_first,
     on_different_scales,
 )
-from graphspec.clustering.methods.base import Component, Method, Split
+from graphspec.clustering.methods.base import Component
+from graphspec.clustering.methods.by_component import ByComponent
 from graphspec.clustering.settings import Settings
 from graphspec.graph.graph import Graph
 from graphspec.measures.cuts import ratio
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.messages import Note, Option
-from graphspec.spectral.noise import semicircle_edge, squared_norm
+from graphspec.spectral.noise import noise_margin, semicircle_edge, squared_norm
 from graphspec.spectral.operator import Operator
 from graphspec.spectral.solver import DENSE_IS_AFFORDABLE, DENSE_IS_FASTER, RUNGS, Ladder
 from graphspec.spectral.spectra import Spectra
@@ -198,7 +199,9 @@ class Leading:
         width = strengths[gap - 1] - strengths[gap]
         lead = LEAD if strengths[gap] <= self.noise else 2 * LEAD
         rivals = -np.diff(strengths[gap : 2 * gap + 2 * _FOLLOWING])
-        return bool(width > max(lead * rivals.max(initial=0), self.error))
+        # Noise has gaps of its own, up to the scatter of its edge.
+        scatter = (noise_margin(self.size) - 1) * strengths[gap]
+        return bool(width > max(lead * rivals.max(initial=0), scatter, self.error))
 
     def _noise_after(self, first: Floats) -> float:
         """The same for the weights that these strengths leave unexplained."""
@@ -229,7 +232,7 @@ class Leading:
         return pairs.values.repeat(self._copies), rows
 
 
-class OnLeading(Method):
+class OnLeading(ByComponent):
     """A method that hands each component to a `Leading`."""
 
     values_name: ClassVar[str]
@@ -259,7 +262,7 @@ class OnLeading(Method):
         splittable, owners = np.flatnonzero(sizes > 1).tolist(), np.zeros(cuts, int)
         if len(splittable) > 1:
             offers = sorted(
-                (cut >= self._count(index).order[0], -strength, index)
+                (cut >= self._groups(index), -strength, index)
                 for index in splittable
                 for cut, strength in enumerate(self._part(index).strengths(cuts + 1)[1:], 1)
             )
@@ -293,16 +296,6 @@ class OnLeading(Method):
         accuracy = first.error * (first.error > _ROUNDING)
         return Ranking(gaps, values, self.values_name, accuracy, first.regularization, tuple(notes))
 
-    def _split(self, k: int) -> Split:
-        if k <= self.count or self.settings.assign != "kmeans":
-            return super()._split(k)
-        shares = [(one.rows, self._of(one), share) for one, share in self.shares(k)]
-        rough = self._united((rows, part.rough_partition(n)) for rows, part, n in shares)
-        if not self._wants_refinement:
-            return Split(self._finished(rough))
-        refined = self._united((rows, part.partition(n)) for rows, part, n in shares)
-        return Split(self._finished(refined), self._finished(rough))
-
     def _assign(self, rows: Floats, k: int, graph: Graph) -> Ints:
         if self.settings.assign in ("qr", "discretize"):
             # These turn k columns, so they get the main directions, and a constant if short.
@@ -317,6 +310,9 @@ class OnLeading(Method):
 
     def _of(self, component: Component) -> Leading:
         return self._part(int(self.graph.components.labels[component.rows[0]]))
+
+    def _groups(self, index: int) -> int:
+        return self._count(index).order[0] if self.graph.components.sizes[index] > 1 else 1
 
     def _count(self, index: int) -> Count:
         if index not in self._counts:

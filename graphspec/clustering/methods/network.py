@@ -1,12 +1,10 @@
 """The `auto` method for networks: each component is judged on its own, and they share k."""
 
-from copy import copy
-from typing import Self
-
 import numpy as np
 
 from graphspec.clustering.gaps import EACH_COMPONENT, FIRST_VALUES, GapOrder, Grounds, Ranking
-from graphspec.clustering.methods.base import Component, Method, Split
+from graphspec.clustering.methods.base import Component
+from graphspec.clustering.methods.by_component import ByComponent
 from graphspec.clustering.methods.communities import (
     ENOUGH_VECTORS,
     REGULARIZATION,
@@ -24,7 +22,7 @@ from graphspec.spectral.spectra import Spectra
 _LEAST_WITH_GROUPS = 6
 
 
-class NetworkAuto(Method):
+class NetworkAuto(ByComponent):
     """Finds communities rather than the cheapest cuts, which mostly trim a network's fringe."""
 
     communities = Communities
@@ -54,24 +52,6 @@ class NetworkAuto(Method):
 
     def can_embed(self, k: int) -> bool:
         return super().can_embed(k) and not self._by_moves(k)
-
-    def able_to_make(self, k: int) -> Self:
-        """Groups inside a component come first, then whole components, then any other cut."""
-        count, found = self.count, self.graph.components
-        large = count if self.keeps_small else min(self._limits_of_small)
-        if large < count and self._has_groups(large):
-            # Of the small components, those stay for which the large ones' groups leave room.
-            groups = sum(self._groups(index) for index in range(large))
-            count = min(large + max(k - groups, 0), count)
-        if count == self.count < min(k, found.count) and not self._has_groups(count):
-            count = min(k, found.count)
-        count = max(count, 1 + int(found.sizes.cumsum().searchsorted(k)))
-        if count == self.count:
-            return self
-        other = copy(self)
-        vars(other).pop("kept", None)
-        other.count, other._splits = count, {}
-        return other
 
     def shares(self, k: int) -> list[tuple[Component, int]]:
         """Each cut goes to a component's groups, then to one that has groups, then to any other.
@@ -147,19 +127,6 @@ class NetworkAuto(Method):
             f"scaled to length 1 and averaged with its neighbours' mean, {SMOOTHING_ROUNDS} times."
         )
         return " ".join([*steps, self._final_step()])
-
-    def _split(self, k: int) -> Split:
-        if k <= self.count or self.settings.assign != "kmeans":
-            return super()._split(k)
-        shares = [(self._of(component), share) for component, share in self.shares(k)]
-        rough = self._finished(
-            self._united((one.rows, one.rough_partition(n)) for one, n in shares)
-        )
-        if not (self.settings.refine and self.graph.in_memory):
-            return Split(rough)
-        return Split(
-            self._finished(self._united((one.rows, one.partition(n)) for one, n in shares)), rough
-        )
 
     def _by_moves(self, k: int) -> bool:
         shares = self.shares(k) if self.settings.assign == "kmeans" else []

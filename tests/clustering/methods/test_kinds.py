@@ -77,6 +77,12 @@ def test_each_signed_component_keeps_its_own_groups():
     assert np.count_nonzero(analysis.eigenvalues == 0) == 2
 
 
+def test_small_components_do_not_hide_the_camps_of_a_large_one():
+    graph, groups = planted("signed", 200, 3000, 2, noise=0.1)
+    found = gs.cluster(linalg.block_diag(graph.to_numpy(), *[[[0, 1], [1, 0]]] * 40), 2)
+    assert adjusted_rand_index(groups, found.labels[:200]) == 1
+
+
 @pytest.mark.parametrize("layers", [2, 3, 5])
 def test_the_layers_of_a_feed_forward_network_are_its_roles(layers):
     rng, groups = np.random.default_rng(0), np.arange(40 * layers) % layers
