@@ -61,7 +61,7 @@ class Tables:
             "component": components(self.graph).labels,
             "degree": degrees if self.graph.weighted else degrees.astype(np.int64),
             "rank": np.ma.array(ranks, mask=unassigned),
-            "participation": np.where(unassigned, np.nan, self._links[1]),
+            "participation": np.where(unassigned, np.nan, self._participation),
         }
         if self.stability:
             columns["stability"] = self.stability.nodes
@@ -77,6 +77,7 @@ class Tables:
         columns = {
             "cluster": np.arange(len(cuts.sizes)),
             "size": cuts.sizes,
+            **self._sizes_by_mode(),
             "volume": cuts.volumes,
             "cut": cuts.cuts,
             "conductance": cuts.conductances,
@@ -88,6 +89,22 @@ class Tables:
         members = np.split(self._by_rank, self._starts[1:-1])
         central = [self.graph.names.take(rows[:CENTRAL_MEMBERS]).tolist() for rows in members]
         return columns | {"central": object_array(central)}
+
+    def _sizes_by_mode(self) -> Columns:
+        if (sides := self.graph.sides) is None:
+            return {}
+        modes, k = self.graph.attributes["mode"], len(self._starts) - 1
+        return {
+            f"size_{modes[side.argmax()]}": np.bincount(self.labels[side] + 1, minlength=k + 1)[1:]
+            for side in (~sides, sides)
+            if side.any()
+        }
+
+    @property
+    def _participation(self) -> Floats:
+        """A node takes part in a cluster through its foes there as through its friends."""
+        unsigned = Tables(self.graph.reweighted(np.abs), self.labels) if self.graph.signed else self
+        return unsigned._links[1]
 
     @cached_property
     def _starts(self) -> Ints:

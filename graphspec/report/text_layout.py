@@ -147,3 +147,13 @@ def which_components(held: Bools) -> str:
     if not held[:count].all():
         return f" for the {counted(count, 'component')} with clusters"
     return " for the largest component" if count == 1 else f" for the {count:,} largest components"
+
+
+def zero_noun(signed: bool) -> str:
+    """What each zero eigenvalue stands for."""
+    return "balanced component" if signed else "component"
+
+
+def kind_words(kind: Sequence[str]) -> str:
+    """A graph's kind as the words before its noun, such as ``signed, directed ``."""
+    return ", ".join(kind) + " " if kind else ""

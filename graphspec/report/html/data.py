@@ -98,6 +98,7 @@ class NodeData:
             "columns": records,
             "total": self.graph.n_nodes,
             "finer": {k: [one[rows].tolist() for one in each] for k, each in self.finer.items()},
+            "sides": None if self.graph.sides is None else (1 * self.graph.sides[rows]).tolist(),
             "places": None if self.places is None else self.places[rows].T.tolist(),
         }
 
@@ -123,7 +124,7 @@ def pack_edges(graph: Graph, rows: Ints, room: int) -> Packed:
     """The edges among the rows; without room for all, those that matter most to an end."""
     source, target, weight = graph.subgraph(rows).edges()
     degrees = graph.degrees[rows]
-    first = np.argsort(-weight / np.minimum(degrees[source], degrees[target]), kind="stable")
+    first = np.argsort(-abs(weight) / np.minimum(degrees[source], degrees[target]), kind="stable")
 
     def content(count: int) -> Any:
         kept = np.sort(first[:count])

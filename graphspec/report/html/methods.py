@@ -8,7 +8,7 @@ from graphspec.analysis.at_k import AtK
 from graphspec.clustering.methods import auto_method
 from graphspec.measures.enrichment import FALSE_DISCOVERY_RATE
 from graphspec.report.html.render import LONGEST_SENTENCE, clipped
-from graphspec.report.text_layout import number
+from graphspec.report.text_layout import kind_words, number, zero_noun
 from graphspec.runtime.messages import Step, counted, spelled
 
 if TYPE_CHECKING:
@@ -25,6 +25,9 @@ _DOUBT = "though no gap stood out clearly"
 _FINE = (
     "The clusters are the smallest tight groups. They were found by moving nodes, and then whole "
     "groups, under the constant Potts model, and each is connected."
+)
+_SIGNED_CUTS = (
+    " W(A, Ā) sums absolute weights, and each negative edge inside A adds four times its own."
 )
 _TEXTBOOK_RULE = "k was placed at the widest gap between consecutive eigenvalues."
 
@@ -47,7 +50,8 @@ def in_a_sentence(title: str) -> str:
 def _graph(analysis: Analysis) -> str:
     graph, settings = analysis.graph, analysis.settings
     edges = counted(graph.n_edges, "weighted edge" if graph.weighted else "unweighted edge")
-    whole = f"{graph.words.graph} of {counted(graph.n_nodes, graph.words.node)}"
+    noun = kind_words(graph.kind) + graph.words.source if graph.kind else graph.words.graph
+    whole = f"{noun} of {counted(graph.n_nodes, graph.words.node)}"
     return (
         f"The {whole} and {edges} was analysed with graphspec {settings['version']} "
         f"(random seed {settings['seed']})."
@@ -58,13 +62,16 @@ def _preparation(analysis: Analysis) -> str:
     """What made or changed the graph, but not how its file was read."""
     notes = analysis.graph.notes
     steps = [in_a_sentence(spelled(note.text)) for note in notes if isinstance(note, Step)]
+    if "directed" in analysis.graph.kind and analysis.clustering.method != "roles":
+        steps.append("ignored the direction of the edges")
     return clipped(f"Its preparation: {'; '.join(steps)}.", LONGEST_SENTENCE) if steps else ""
 
 
 def _spectrum(analysis: Analysis) -> str:
     spectrum, check = analysis.spectrum, analysis.multiplicity
-    text = (
-        f"The graph has {counted(check.components, 'connected component')}, and its symmetric "
+    noun = zero_noun(True) if check.signed else "connected component"
+    text = "Degrees are sums of absolute weights. " * check.signed + (
+        f"The graph has {counted(check.components, noun)}, and its symmetric "
         f"normalised Laplacian has {counted(check.zero_eigenvalues, 'eigenvalue')} below "
         f"{check.threshold:.1e}."
     )
@@ -84,7 +91,9 @@ def _choice(analysis: Analysis, k: int) -> str:
         return ""
     if settings["k"] != "auto":
         return f"The number of clusters was set to k = {analysis.k:,}."
-    rule = auto_method(analysis.graph).rule_description if choice.rule == "auto" else _TEXTBOOK_RULE
+    method = auto_method(analysis.graph)
+    own = analysis.clustering.made_by if analysis.clustering.method == "roles" else method
+    rule = own.rule_description if choice.rule == "auto" else _TEXTBOOK_RULE
     bound = f" among those up to {settings['max_k']:,}" if settings["max_k"] else ""
     grounds = _GROUNDS[choice.decided_by] if choice.decided_by != "gap" or choice.clear else _DOUBT
     return f"{rule} This gave k = {choice.k:,}{bound}, {grounds}."
@@ -120,7 +129,7 @@ def _cuts(shown: AtK) -> str:
     return (
         f"The partition has RatioCut = Σ W(A, Ā) / |A| = {number(cuts.ratio_cut)} and "
         f"NCut = Σ W(A, Ā) / vol(A) = {number(cuts.ncut)}, summed over its clusters A, "
-        "without a factor ½."
+        "without a factor ½." + _SIGNED_CUTS * shown.clustering.graph.signed
     )
 
 

@@ -88,7 +88,8 @@ def _page(analysis: Analysis, title: str) -> bytes:
         return page.encode(errors="backslashreplace")
 
     room = MOST_BYTES - len(rendered(Packed(), Packed()))
-    finer = {k: one.clustering.finer() if graph.in_memory else [] for k, one in shown.items()}
+    nests = graph.in_memory and not graph.signed
+    finer = {k: one.clustering.finer() if nests else [] for k, one in shown.items()}
     data = NodeData({k: one.tables for k, one in shown.items()}, analysis.k, finer, xy)
     nodes, edges = data.pack(int(NODES_SHARE * room)), Packed()
     if graph.in_memory:

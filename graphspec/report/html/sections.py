@@ -19,7 +19,8 @@ from graphspec.report.html.render import HtmlTable, as_table, clipped
 from graphspec.report.plots import style
 from graphspec.report.plots.colors import shades_apart
 from graphspec.report.plots.cuts import plot_cuts
-from graphspec.report.plots.discs import cluster_map, heaviest_links
+from graphspec.report.plots.discs import cluster_map
+from graphspec.report.plots.layout import heaviest_links
 from graphspec.report.plots.matrices import largest_overlaps, plot_adjacency, plot_contingency
 from graphspec.report.text_layout import number
 from graphspec.report.views.analysis import enrichment_columns, summary
@@ -114,9 +115,12 @@ def _hit_columns(found: Enrichment) -> Columns:
 def _link_columns(shown: AtK) -> Columns:
     found = shown.clustering
     between = found.graph.quotient(found.labels, found.k)
-    links = heaviest_links(between, max(MOST_LINKS // found.k, FEWEST_LINKS_EACH))
+    links = heaviest_links(abs(between), max(MOST_LINKS // found.k, FEWEST_LINKS_EACH))
     order = np.argsort(-links.data, kind="stable")
     first, second, weights = links.row[order], links.col[order], links.data[order]
+    if found.graph.signed:
+        net = between[first, second] if len(first) else weights
+        return {"cluster": first, "other": second, "weight": net}
     volumes = found.cuts.volumes
     by_chance = volumes[first] / found.graph.degrees.sum() * volumes[second]
     amount = {"weight": weights} if found.graph.weighted else {"edges": weights.astype(int)}

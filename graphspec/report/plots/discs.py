@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from graphspec.graph.graph import Graph
-from graphspec.report.plots.layout import network_layout
+from graphspec.report.plots.layout import heaviest_links, network_layout
 from graphspec.runtime.arrays import Floats, Ints
 
 LINKS_PER_DISC = 3
@@ -32,23 +32,14 @@ def cluster_map(graph: Graph, labels: Ints, most: int, smallest_radius: float = 
     all_sizes = np.bincount(labels[labels >= 0])
     shown = np.argsort(-all_sizes, kind="stable")[:most]
     sizes = all_sizes[shown]
-    links = heaviest_links(graph.quotient(labels, len(all_sizes))[shown][:, shown], LINKS_PER_DISC)
+    between = (graph.by_sign[0] if graph.signed else graph).quotient(labels, len(all_sizes))
+    links = heaviest_links(between[shown][:, shown], LINKS_PER_DISC)
     radii = np.maximum(np.sqrt(sizes / sizes.sum()), smallest_radius)
     wanted = network_layout(Graph(sparse.csr_array(links + links.T), shown)) @ np.array([1, 1j])
     wanted -= wanted.mean()
     wanted *= SIDE / np.sqrt(12) / (wanted.std() or 1) * np.sqrt(radii @ radii)
     places = _without_overlap(wanted, SEPARATION * radii)
     return ClusterMap(shown, sizes, np.column_stack([places.real, places.imag]), radii, links)
-
-
-def heaviest_links(between: sparse.csr_array, each: int) -> sparse.coo_array:
-    """The upper triangle of the weights between clusters, cut to the heaviest few of each."""
-    links = sparse.coo_array(sparse.triu(between, 1))
-    ends, weights = np.append(links.row, links.col), np.tile(links.data, 2)
-    order = np.lexsort((-weights, ends))
-    rank = np.arange(len(ends)) - np.searchsorted(ends[order], ends[order])
-    kept = np.unique(order[rank < each] % max(links.nnz, 1))
-    return sparse.coo_array((links.data[kept], (links.row[kept], links.col[kept])), links.shape)
 
 
 def _without_overlap(wanted: np.ndarray, radii: Floats) -> np.ndarray:

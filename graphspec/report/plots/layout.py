@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
+from scipy import fft, sparse
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial import KDTree
 
@@ -22,6 +22,8 @@ MARGIN = 0.9
 NODE_DISTANCE = 0.3
 # Crumbs are drawn as rings, which takes no time however many there are.
 RING_UP_TO = 8
+# With this share of all pairs, as among correlations, each node is held by its heaviest edges.
+FULL, HOLDING_EDGES = 0.75, 10
 
 # A report draws one graph under several partitions.
 _layouts: WeakKeyDictionary[Graph, Floats] = WeakKeyDictionary()
@@ -42,13 +44,32 @@ PARTING_STEPS = 25
 def network_layout(graph: Graph) -> Floats:
     """A force-directed drawing of each component, packed in rows from the largest down."""
     if graph not in _layouts:
-        parts = components(graph)
+        parts = components(held := _skeleton(graph))
         members = np.split(np.argsort(parts.labels, kind="stable"), np.cumsum(parts.sizes)[:-1])
-        drawings = [_draw_component(graph, rows) for rows in members]
+        drawings = [_draw_component(held, rows) for rows in members]
         xy = np.empty((graph.n_nodes, 2))
         xy[np.concatenate(members)] = np.concatenate(_pack(drawings))
         _layouts[graph] = xy
     return _layouts[graph]
+
+
+def heaviest_links(between: sparse.csr_array, each: int) -> sparse.coo_array:
+    """The upper triangle of some weights, cut to the heaviest few of each row."""
+    links = sparse.coo_array(sparse.triu(between, 1))
+    ends, weights = np.append(links.row, links.col), np.tile(links.data, 2)
+    order = np.lexsort((-weights, ends))
+    rank = np.arange(len(ends)) - np.searchsorted(ends[order], ends[order])
+    kept = np.unique(order[rank < each] % max(links.nnz, 1))
+    return sparse.coo_array((links.data[kept], (links.row[kept], links.col[kept])), links.shape)
+
+
+def _skeleton(graph: Graph) -> Graph:
+    """The edges that hold nodes together: the positive ones, or in a full graph the heaviest."""
+    friends, n = graph.by_sign[0] if graph.signed else graph, graph.n_nodes
+    if not (graph.weighted and n > 4 * HOLDING_EDGES and graph.n_edges > FULL * n * (n - 1) / 2):
+        return friends
+    links = heaviest_links(friends.adjacency, HOLDING_EDGES)
+    return Graph(sparse.csr_array(links + links.T), graph.names)
 
 
 def _draw_component(graph: Graph, rows: Ints) -> Floats:

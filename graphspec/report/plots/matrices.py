@@ -3,11 +3,12 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
-from matplotlib.colors import ListedColormap, LogNorm
+from matplotlib.colors import CenteredNorm, ListedColormap, LogNorm
 from matplotlib.patches import Rectangle
 
 from graphspec.analysis.compare import Compared
 from graphspec.graph.graph import Graph
+from graphspec.graph.sums import weights_between
 from graphspec.io.objects.convert import require_edges
 from graphspec.measures.components import components
 from graphspec.report.plots import style
@@ -28,7 +29,8 @@ def plot_adjacency(graph: Graph, labels: Ints | None = None, *, ax: Axes | None 
     """Draw the weights with each cluster as a framed square on the diagonal, hubs first.
 
     Without `labels` the squares are the components. In a large graph a cell sums the weights
-    between two runs of nodes.
+    between two runs of nodes. Rows send and columns receive, if there is a direction, and within a
+    cluster the two sides of a two-mode network come one after the other.
     """
     require_edges(graph, "the adjacency plot")
     ax = style.axes(ax, SQUARE)
@@ -37,27 +39,35 @@ def plot_adjacency(graph: Graph, labels: Ints | None = None, *, ax: Axes | None 
     labels = components(graph).labels if labels is None else labels
     run = -(-n // CELLS)
     cells = _cell_weights(graph, labels, run)
-    weights = cells[cells > 0] if cells.any() else np.ones(1)
-    shaded = weights.min() < weights.max()
+    weights = abs(cells[cells != 0]) if cells.any() else np.ones(1)
+    signed = cells.min() < 0
+    shaded = signed or weights.min() < weights.max()
     lightest = max(weights.min(), weights.max() / SHADED_SPAN)
     side = len(cells) * run
     image = ax.imshow(
         np.ma.masked_equal(cells, 0),
-        cmap=style.SHADES if shaded else ListedColormap([style.BLUE]),
-        norm=LogNorm(lightest, weights.max(), clip=True),
+        cmap="RdBu" if signed else style.SHADES if shaded else ListedColormap([style.BLUE]),
+        norm=CenteredNorm() if signed else LogNorm(lightest, weights.max(), clip=True),
         extent=(0, side, side, 0),
         interpolation="none",
     )
     if shaded:
         meaning = "Weight" if graph.weighted else "Edges"
         label = meaning if run == 1 else f"{meaning} in a cell of {run:,} × {run:,} nodes"
-        extend = "min" if lightest > weights.min() else "neither"
+        extend = "min" if lightest > weights.min() and not signed else "neither"
         bar = ax.figure.colorbar(image, cax=style.bar_axes(ax), label=label, extend=extend)
-        style.plain_log_ticks(bar.ax.yaxis, lightest, weights.max())
-    _frame_clusters(ax, np.bincount(labels[labels >= 0]), n)
+        if not signed:
+            style.plain_log_ticks(bar.ax.yaxis, lightest, weights.max())
+    _frame_clusters(
+        ax, np.bincount(labels[labels >= 0]), n, style.INK if signed else style.VERMILION
+    )
     ax.spines[:].set(visible=True, color=style.PALE)
-    ax.set(xlim=(0, n), ylim=(n, 0), ylabel=group)
-    ax.set_xlabel(f"{group} (unassigned nodes last)" if labels.min() < 0 else group)
+    rows, columns = (
+        f"{group} that {does}" if "directed" in graph.kind else group
+        for does in ("sends", "receives")
+    )
+    ax.set(xlim=(0, n), ylim=(n, 0), ylabel=rows)
+    ax.set_xlabel(f"{columns} (unassigned nodes last)" if labels.min() < 0 else columns)
     style.heading(ax, f"Adjacency matrix in {group.lower()} order")
     return ax
 
@@ -65,16 +75,19 @@ def plot_adjacency(graph: Graph, labels: Ints | None = None, *, ax: Axes | None 
 def _cell_weights(graph: Graph, labels: Ints, run: int) -> Floats:
     # Ties in the input's order would draw stripes that are only that order's.
     shuffle = np.random.default_rng(0).permutation(len(labels))
-    order = np.lexsort((shuffle, -graph.degrees, components(graph).labels, labels, labels < 0))
-    cell = np.argsort(order) // run
+    sides = () if graph.sides is None else (graph.sides,)
+    keys = shuffle, -graph.degrees, *sides, components(graph).labels, labels, labels < 0
+    cell = np.argsort(np.lexsort(keys)) // run
+    if "directed" in graph.kind and graph.arcs is not None:
+        return weights_between(graph.arcs, cell, cell, int(cell.max()) + 1).toarray()
     return graph.quotient(cell, int(cell.max()) + 1).toarray()
 
 
-def _frame_clusters(ax: Axes, sizes: Ints, n: int) -> None:
+def _frame_clusters(ax: Axes, sizes: Ints, n: int, color: str) -> None:
     sizes = sizes[:FRAMED_UP_TO]
     starts = np.cumsum(sizes) - sizes
     frames = [Rectangle((at, at), size, size) for at, size in zip(starts, sizes, strict=True)]
-    ax.add_collection(PatchCollection(frames, fc="none", ec=style.VERMILION, lw=0.8))
+    ax.add_collection(PatchCollection(frames, fc="none", ec=color, lw=0.8))
     ticks: dict[str, float] = {}
     last = -np.inf
     for cluster, middle in enumerate(starts + sizes / 2):

@@ -104,7 +104,7 @@ def plot_network(
     if shading:
         scatter_values(ax, xy, *shading)
     else:
-        scatter_clusters(ax, xy, labels, names=names, titles=titles)
+        scatter_clusters(ax, xy, labels, names=names, titles=titles, sides=graph.sides)
     if graph.coordinates is None and graph.n_nodes <= STRESS_UP_TO:
         ax.margins(0.08)
         hubs_first = np.argsort(-graph.degrees, kind="stable")
@@ -113,6 +113,12 @@ def plot_network(
     edges = counted(graph.n_edges, graph.words.edge)
     sampled = f" ({drawn:,} drawn)" if drawn < graph.n_edges else ""
     style.heading(ax, f"{nodes}{in_clusters(labels)}, {edges}{sampled}")
+    keys = ["Red edges are negative."] * graph.signed
+    if graph.sides is not None and graph.sides.any() and not shading:
+        mode = style.short_name(graph.attributes["mode"][graph.sides.argmax()])
+        keys.append(f"Squares are of mode {mode}.")
+    if keys:
+        style.footnote(ax, " ".join(keys))
     return ax
 
 
@@ -159,9 +165,11 @@ def _draw_edges(ax: Axes, graph: Graph, xy: Floats) -> int:
     source, target, weight = graph.edges()
     if not len(weight):
         return 0
+    hostile, weight = weight < 0, abs(weight)
     widths = np.clip(np.sqrt(weight) / np.sqrt(np.median(weight)), 0.5, 2.5)
     strength = np.ones(len(weight))
-    if graph.weighted and graph.n_edges > DENSE_DEGREE * graph.n_nodes / 2:
+    is_full = graph.n_edges > DENSE_DEGREE * graph.n_nodes / 2 or (graph.signed and graph.is_dense)
+    if graph.weighted and is_full:
         # A full kernel joins every pair, so only its weights show which points are close.
         widths, strength = np.ones(len(weight)), weight / weight.max()
     drawn = np.flatnonzero(strength > FAINTEST)
@@ -171,10 +179,11 @@ def _draw_edges(ax: Axes, graph: Graph, xy: Floats) -> int:
     # The more ink there is, the fainter each line, so that dense parts still show their shape.
     lengths = np.linalg.norm((ends[:, 0] - ends[:, 1]) / (np.ptp(xy, axis=0).max() or 1), axis=1)
     opacity = float(np.clip(5 / np.sqrt(lengths @ strength[drawn] + 1), 0.06, 0.55))
+    inks = np.array([to_rgba(style.GREY, 0), to_rgba(style.HOSTILE, 0)])[1 * hostile[drawn]]
     lines = LineCollection(
         list(ends),
         linewidths=(0.25 + opacity) * widths[drawn],
-        colors=np.outer(opacity * strength[drawn], [0, 0, 0, 1]) + to_rgba(style.GREY, 0),
+        colors=np.outer(opacity * strength[drawn], [0, 0, 0, 1]) + inks,
         zorder=1,
         rasterized=len(drawn) > style.RASTER_ABOVE,
     )
@@ -219,6 +228,6 @@ def _plot_cluster_map(
     style.footnote(
         ax,
         "A disc's area grows with its nodes, a line's width with the weight between two clusters.\n"
-        f"Each cluster's {LINKS_PER_DISC} heaviest links are drawn.",
+        f"Each cluster's {LINKS_PER_DISC} heaviest{' positive' * graph.signed} links are drawn.",
     )
     return ax

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
+from matplotlib.lines import Line2D
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import cdist
 
@@ -38,8 +39,12 @@ def scatter_clusters(
     names: Sequence[str] = (),
     titles: Sequence[str] = (),
     unassigned: str = "in no cluster",
+    sides: Bools | None = None,
 ) -> None:
-    """Draw the rows of `xy` by cluster, with a key or with each cluster's number."""
+    """Draw the rows of `xy` by cluster, with a key or with each cluster's number.
+
+    With ``sides``, the markers tell those apart, and only the colours the clusters.
+    """
     clusters = np.zeros(len(xy), dtype=int) if labels is None else labels
     k = int(clusters.max()) + 1
     names, titles = names or [str(cluster) for cluster in range(k)], titles or [""] * k
@@ -49,18 +54,20 @@ def scatter_clusters(
     # A look is a colour and a marker, as one number.
     looks = shades * len(style.MARKERS) + np.arange(k) // len(style.COLORS) % len(style.MARKERS)
     look_of = np.append(looks, -1)[clusters]
+    if sides is not None:
+        look_of = np.append(shades, -1)[clusters] * len(style.MARKERS) + sides
     visible = (
         _one_for_each_spot(xy, look_of, CELLS) if len(xy) > THINNED_ABOVE else np.arange(len(xy))
     )
     # An embedding may put a whole cluster on one spot, which must not be a speck.
     size = _marker_size(ax, len(_one_for_each_spot(xy[visible], look_of[visible], CELLS // 3)))
-    key = {}
+    key: dict[int, tuple[Line2D, str]] = {}
     for look in np.unique(look_of).tolist():
         shade, marker = divmod(look, len(style.MARKERS))
         (markers,) = ax.plot(
             *xy[visible[look_of[visible] == look]].T,
             linestyle="none",
-            marker=style.MARKERS[marker * (look >= 0)],
+            marker=style.MARKERS[marker * (look >= 0 or sides is not None)],
             ms=size,
             color=style.cluster_color(shade),
             mec="white",
@@ -69,7 +76,8 @@ def scatter_clusters(
             rasterized=len(xy) > style.RASTER_ABOVE,
         )
         if look < 0 or keyed:
-            key[markers] = unassigned if look < 0 else _entry(names[shade], titles[shade])
+            entry = unassigned if look < 0 else _entry(names[shade], titles[shade])
+            key.setdefault(shade, (markers, entry))
     if labels is None:
         return
     if not keyed:
@@ -79,8 +87,7 @@ def scatter_clusters(
         write_titles(ax, [names[one] for one in numbered], [titles[one] for one in numbered])
     if key:
         legend = ax.legend(
-            list(key),
-            list(key.values()),
+            *zip(*key.values(), strict=True),
             title="Cluster" if keyed else None,
             title_fontsize=style.SMALL_TEXT,
             alignment="left",
@@ -269,7 +276,8 @@ def plot_embedding(
     else:
         xy, x_name, y_name = in_the_plane(rows, "Coordinate")
         ax.set(xlabel=x_name, ylabel=y_name)
-    scatter_clusters(ax, xy, labels)
+    sides = embedding.graph.sides
+    scatter_clusters(ax, xy, labels, sides=None if sides is None else sides[embedded])
     style.heading(ax, f"Spectral embedding ({embedding.method}, {dimensions})")
     return ax
 

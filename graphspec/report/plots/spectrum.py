@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from graphspec.clustering.choice import KChoice
 from graphspec.report.plots import style
 from graphspec.report.plots.scatter import in_the_plane, scatter_clusters
+from graphspec.report.text_layout import zero_noun
 from graphspec.runtime.arrays import Floats
 from graphspec.runtime.messages import counted
 from graphspec.spectral.multiplicity import Multiplicity
@@ -55,7 +56,8 @@ def plot_multiplicity(check: Multiplicity, *, ax: Axes | None = None) -> Axes:
     ax.set(ylabel="Eigenvalue of the symmetric Laplacian", ylim=(-check.threshold / 20, 10))
     ax.set_yticks([0, *10.0 ** np.arange(-14, 1, 2)])
     style.key(ax, "upper left")
-    found = f"{counted(check.components, 'component')}, {counted(check.zero_eigenvalues, 'zero')}"
+    parts = counted(check.components, zero_noun(check.signed))
+    found = f"{parts}, {counted(check.zero_eigenvalues, 'zero')}"
     style.heading(ax, f"{found}: {check.verdict}")
     return ax
 

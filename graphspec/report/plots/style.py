@@ -23,6 +23,7 @@ LIGHTENINGS = (0.0, -0.4, 0.45)  # the share of white mixed in; below 0, of blac
 SHADE_COUNT = len(COLORS) * len(LIGHTENINGS)
 BLUE, ORANGE, VERMILION = COLORS[0], COLORS[1], COLORS[5]
 INK, GREY, PALE = "#222222", "#6B6B6B", "#BDBDBD"
+HOSTILE = "#B2182B"  # of negative weights
 # The lightest shade must still show on white paper.
 SHADES = ListedColormap(colormaps["Blues"](np.linspace(0.3, 1.0, 256)))
 
@@ -103,7 +104,7 @@ def center_bars(ax: Axes, count: int) -> None:
 
 def footnote(ax: Axes, text: str) -> None:
     """Say in small print, under a plot without axes, what it shows or leaves out."""
-    ax.set_xlabel(text, loc="left", fontsize=SMALL_TEXT, color=GREY)
+    ax.set_xlabel(text, loc="left", fontsize=SMALL_TEXT, color=GREY, **literal())
 
 
 def short_name(name: object, length: int = NAME_LENGTH) -> str:

@@ -22,10 +22,12 @@ from graphspec.report.text_layout import (
     WIDTH,
     Field,
     fields,
+    kind_words,
     number,
     sections,
     table,
     titled,
+    zero_noun,
 )
 from graphspec.report.views.base import Card, View
 from graphspec.report.views.measures import (
@@ -65,9 +67,9 @@ class AnalysisView(View[Analysis]):
 
     def lines(self) -> list[Field]:
         analysis, check, spectrum = self.result, self.result.multiplicity, self.result.spectrum
-        verdict = (
-            f"{counted(check.zero_eigenvalues, 'zero eigenvalue')}, {_VERDICTS[check.verdict]}"
-        )
+        zeros = counted(check.zero_eigenvalues, "zero eigenvalue")
+        balanced = f" for {counted(check.components, zero_noun(True))}" * check.signed
+        verdict = f"{zeros}{balanced}, {_VERDICTS[check.verdict]}"
         values = ", ".join(eigenvalue_texts(spectrum))
         values = counted(spectrum.zeros, "zero") + (values and f", then {values}")
         clustering = ClusteringView(analysis.clustering)
@@ -228,9 +230,12 @@ def summary(analysis: Analysis, shown: AtK | None = None) -> list[str]:
         sentences.append(EnrichmentView(shown.enrichment).sentence())
     if shown.k > 1 and analysis.graph.n_edges:
         share = 2 * score.cut / analysis.graph.degrees.sum()
-        edges = "edge weight runs" if analysis.graph.weighted else "edges run"
+        edges = f"{'edge weight runs' if analysis.graph.weighted else 'edges run'} between clusters"
+        if analysis.graph.signed:
+            share = score.frustration
+            edges = "edge weight is friendly between clusters or hostile inside one"
         sentences.append(
-            f"{number(100 * share, 2 + (share > 0.99))}% of the {edges} between clusters: "
+            f"{number(100 * share, 2 + (share > 0.99))}% of the {edges}: "
             f"RatioCut is {number(score.ratio_cut)} and NCut is {number(score.ncut)}."
         )
     for other in shown.comparison.others if shown.comparison else ():
@@ -249,7 +254,7 @@ def summary(analysis: Analysis, shown: AtK | None = None) -> list[str]:
 def _clusters(clustering: Clustering) -> str:
     graph = clustering.graph
     noun = graph.words.node
-    whole = f"This {graph.words.source} of {counted(graph.n_nodes, noun)}"
+    whole = f"This {kind_words(graph.kind)}{graph.words.source} of {counted(graph.n_nodes, noun)}"
     smallest, largest = clustering.sizes.min(), clustering.sizes.max()
     if clustering.k == 1:
         text = f"{whole} forms a single cluster."
@@ -279,6 +284,8 @@ def _components(analysis: Analysis) -> str:
     if found.count > 1:
         largest = counted(found.sizes[0], "node")
         text = f"The graph has {found.count:,} connected components, the largest with {largest}"
+    if check.signed:
+        text += f"; it has {counted(check.components, zero_noun(True))} (two camps of friends)"
     if check.verdict == "holds":
         return f"{text}, and the count of zero eigenvalues confirms it."
     return f"{text}. {check.reason}"

@@ -34,12 +34,13 @@ class GraphView(View["Graph"]):
     def lines(self) -> list[Field]:
         graph = self.result
         edges = counted(graph.n_edges, "weighted edge" if graph.weighted else "edge")
-        return [("Graph", f"{counted(graph.n_nodes, graph.words.node)}, {edges}")]
+        kind = "; " + ", ".join(graph.kind) if graph.kind else ""
+        return [("Graph", f"{counted(graph.n_nodes, graph.words.node)}, {edges}{kind}")]
 
     def record(self) -> Record:
         graph = self.result
         counts = {"nodes": graph.n_nodes, "edges": graph.n_edges}
-        return {"graph": counts | {"weighted": graph.weighted}}
+        return {"graph": counts | {"weighted": graph.weighted, "kind": list(graph.kind)}}
 
     def card(self) -> Card:
         names = ", ".join(self.result.attributes)
@@ -82,8 +83,8 @@ class MultiplicityView(View["Multiplicity"]):
 
 class SpectrumView(View["Spectrum"]):
     def lines(self) -> list[Field]:
-        components = counted(self.result.zeros, "component")
-        return [("Spectrum", f"{self.result.title}; the graph has {components}")]
+        zeros = counted(self.result.zeros, "zero eigenvalue")
+        return [("Spectrum", f"{self.result.title}; the graph has {zeros}")]
 
     def details(self) -> list[str]:
         pairs = zip(eigenvalue_texts(self.result), self.result.residuals, strict=True)
@@ -94,7 +95,7 @@ class SpectrumView(View["Spectrum"]):
         return {"spectrum": pick(self.result, "laplacian zeros tol values residuals")}
 
     def card(self) -> Card:
-        facts = {"components": self.result.zeros, "eigenvalues": eigenvalue_texts(self.result)}
+        facts = {"zeros": self.result.zeros, "eigenvalues": eigenvalue_texts(self.result)}
         return Card(self.result.title, facts=facts)
 
     def plots(self) -> dict[str, Drawing]:

@@ -138,3 +138,13 @@ def test_a_heavy_picture_moves_as_an_image_and_is_drawn_again_at_rest(read, larg
         }"""
     )
     assert steps == ["moved", "drawn"]
+
+
+def test_foes_are_red_and_the_second_side_is_square(read, written):
+    camps = np.kron([[1, -1], [-1, 1]], np.ones((3, 4)))
+    reader = read(written(gs.analyze(gs.as_graph(camps, two_mode=True), 2)))
+    reader.place("#network")
+    assert "Red edges are negative. Discs are one side" in reader.text("#network-caption")
+    corner = NODE.replace("x * density, y * density", "(x + 5) * density, (y + 5) * density")
+    for name, is_square in (("row 0", False), ("column 0", True)):
+        assert (reader.run(corner, name)["color"] == node(reader, name)["color"]) == is_square

@@ -15,6 +15,7 @@ class Nodes {
     this.sources = summed(edges?.sourceSteps);
     this.targets = summed(edges?.targetSteps);
     this.weights = edges?.weights;
+    this.isSigned = this.weights?.some((weight) => weight < 0);
     this.hasAllEdges = edges?.total === this.sources.length;
   }
 

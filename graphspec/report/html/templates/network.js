@@ -10,6 +10,7 @@ const PIXELS_A_TITLE = 50_000;
 const OPEN_PIXELS = 130;
 const PICK_PIXELS = 9;
 const INK = "#222";
+const HOSTILE = "#B2182B";
 const FADED = 0.15;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
@@ -172,6 +173,8 @@ class NetworkPicture {
       this.inSight.length && `In sight: ${counted(this.inSight.length, NOUN)}, ${counted(edgesInSight, "edge")}${sampled}.`,
       this.inSight.length && !this.nodes.hasAllEdges && "This page does not hold every edge.",
       !this.map && this.scene.partition.members.has(null) && `Grey ${NOUN}s are in no cluster.`,
+      this.inSight.length && this.nodes.isSigned && "Red edges are negative.",
+      this.inSight.length && this.nodes.sides && "Discs are one side of the network, and squares the other.",
       `Zoom ${zoom.toFixed(1)}×.`,
     ];
     return parts.filter(Boolean).join(" ");
@@ -184,9 +187,15 @@ class NetworkPicture {
     this.context.stroke();
   }
 
-  circle(center, radius, style, outline) {
+  // The second side of a two-mode network is square.
+  paintNode(row, radius, style, outline) {
+    this.circle(this.pixelOf(row), radius, style, outline, this.nodes.sides?.[row]);
+  }
+
+  circle([x, y], radius, style, outline, isSquare) {
     Object.assign(this.context, { globalAlpha: 1 }, style).beginPath();
-    this.context.arc(...center, radius, 0, 2 * Math.PI);
+    if (isSquare) this.context.rect(x - radius, y - radius, 2 * radius, 2 * radius);
+    else this.context.arc(x, y, radius, 0, 2 * Math.PI);
     this.context.fill();
     if (outline) Object.assign(this.context, { strokeStyle: outline, lineWidth: 1.5 }).stroke();
   }
@@ -220,7 +229,7 @@ class NetworkPicture {
 
   // Returns how many edges were drawn, and how many have an end in sight.
   paintEdges(drawn) {
-    const { sources, targets } = this.nodes;
+    const { sources, targets, weights } = this.nodes;
     const { partition, isLit } = this.scene;
     const status = new Uint8Array(this.nodes.rows.length);
     for (const row of drawn) status[row] = 1;
@@ -236,7 +245,8 @@ class NetworkPicture {
     for (let at = 0; at < edges.length; at += step) {
       const ends = [sources[edges[at]], targets[edges[at]]];
       const globalAlpha = ends.every(isLit) ? opacity : opacity / 4;
-      const style = { strokeStyle: "#666", lineWidth: edges.length > 1000 ? 0.5 : 1, globalAlpha };
+      const strokeStyle = weights?.[edges[at]] < 0 ? HOSTILE : "#666";
+      const style = { strokeStyle, lineWidth: edges.length > 1000 ? 0.5 : 1, globalAlpha };
       this.line(this.pixelOf(ends[0]), this.pixelOf(ends[1]), style);
     }
     return [Math.ceil(edges.length / step) || 0, edges.length];
@@ -248,16 +258,16 @@ class NetworkPicture {
       for (const row of this.inSight) {
         if (isLit(row) !== lit) continue;
         const style = { fillStyle: colorOf(row), globalAlpha: lit ? 1 : FADED };
-        this.circle(this.pixelOf(row), this.radius, style);
+        this.paintNode(row, this.radius, style);
       }
     }
   }
 
   paintMarks() {
     const { node, links, marked, colorOf } = this.scene;
-    const mark = (row, radius, outline) => this.circle(this.pixelOf(row), radius, { fillStyle: colorOf(row) }, outline);
-    for (const { row } of links) {
-      this.line(this.pixelOf(node), this.pixelOf(row), { strokeStyle: INK, lineWidth: 1, globalAlpha: 0.6 });
+    const mark = (row, radius, outline) => this.paintNode(row, radius, { fillStyle: colorOf(row) }, outline);
+    for (const { row, weight } of links) {
+      this.line(this.pixelOf(node), this.pixelOf(row), { strokeStyle: weight < 0 ? HOSTILE : INK, lineWidth: 1, globalAlpha: 0.6 });
     }
     for (const { row } of links) mark(row, Math.max(this.radius, 4), "#fff");
     for (const row of marked.slice(0, MARKED_UP_TO)) mark(row, Math.max(this.radius, 5), INK);
