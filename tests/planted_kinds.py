@@ -1,5 +1,7 @@
 """Small signed, two-mode and directed networks with known groups."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from graphspec.graph.edge_list import EdgeList
@@ -25,4 +27,6 @@ def planted(kind, n, m, k, noise=0.3, seed=0):
     ends = np.nonzero(counts)
     weight = counts[ends] * 1.0 if kind == "signed" else None
     edges = EdgeList(np.arange(n), *ends, weight, directed=kind == "directed", sides=sides)
+    if sides is not None:
+        edges = replace(edges, attributes={"mode": np.where(sides, "film", "user").astype(object)})
     return edges.to_graph(), groups

@@ -9,6 +9,7 @@ from graphspec.clustering.methods.communities import tamed
 from graphspec.clustering.methods.leading import Leading, OnLeading
 from graphspec.graph.graph import Graph
 from graphspec.graph.traversal import submatrix
+from graphspec.linalg.blocks import over_chunks
 from graphspec.runtime.arrays import Floats, Ints
 from graphspec.runtime.messages import Note, counted
 from graphspec.spectral.spectra import Spectra
@@ -40,7 +41,9 @@ class Roles(Leading):
 
     def coordinates(self, vectors: Floats, strengths: Floats) -> Floats:
         vectors *= strengths
-        return unit_rows(np.stack(np.split(vectors, 2), axis=2).reshape(self.size, -1))
+        rows = np.stack(np.split(vectors, 2), axis=2).reshape(self.size, -1)
+        over_chunks(lambda some: np.copyto(rows[some], unit_rows(rows[some])), self.size)
+        return rows
 
     def counts_for(self, gap: int) -> range:
         return range(gap, 2 * gap + 1)
