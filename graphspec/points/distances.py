@@ -37,6 +37,9 @@ class Metric:
     unit: float = 1.0
 
     def __post_init__(self) -> None:
+        if str(self.name) == "correlation":
+            text = "it joins the columns, so it gives no model, landmarks or DBSCAN of the rows"
+            raise InputError(Option("metric", self.name), text, "choose a distance")
         check_choice("metric", self.name, get_args(MetricName))
         if self.name == "minkowski" and not self.p >= 1:
             raise InputError(Option("p"), f"{self.p} gives no distance", "choose at least 1")

@@ -1,7 +1,5 @@
 """Text, tables, plots and the report of signed, two-mode and directed networks."""
 
-import json
-
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -21,6 +19,7 @@ def camps(n=12):
 GRAPHS = {
     "signed": lambda: gs.as_graph(camps()),
     "only foes": lambda: gs.as_graph(-abs(camps())),
+    "signed parts": lambda: gs.as_graph(np.kron(np.eye(2), [[0, 1, -1], [1, 0, 1], [-1, 1, 0]])),
     "two-mode": lambda: gs.as_graph(nx.davis_southern_women_graph()),
     "signed two-mode": lambda: gs.as_graph(camps()[:, 6:18], two_mode=True),
     "directed": lambda: gs.as_graph(nx.gnp_random_graph(20, 0.3, seed=1, directed=True)),
@@ -39,7 +38,7 @@ def test_every_plot_and_the_report_are_made(name, tmp_path):
         assert drawn(analysis, plot).get_title("left")
     analysis.write_report(tmp_path / "report.html")
     assert f"{', '.join(graph.kind)} network of" in (tmp_path / "report.html").read_text()
-    assert json.loads(analysis.to_json())["graph"]["kind"] == list(graph.kind)
+    assert analysis.to_dict()["graph"]["kind"] == list(graph.kind)
     assert analysis.node_table()["participation"].between(0, 1).all()
 
 

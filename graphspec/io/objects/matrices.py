@@ -102,8 +102,8 @@ def refuse_lookalikes(matrix: Any, place: str, as_network: Phrase) -> None:
         raise InputError(place, text, ("use ", AS_POINTS, network))
     if not loops and undirected and _are_distances(matrix + matrix.T):
         text = "the entries look like distances, and an edge's weight is a similarity"
-        metric = Option("metric", "precomputed")
-        raise InputError(place, text, ("use ", AS_POINTS, " with ", metric, network))
+        metric = Option("metric", "precomputed", in_python="with metric='precomputed'")
+        raise InputError(place, text, ("use ", AS_POINTS, " ", metric, network))
 
 
 def _are_distances(matrix: sparse.csr_array) -> bool:

@@ -118,7 +118,7 @@ def _clusters(shown: AtK) -> str:
 def _split(found: Clustering) -> list[str]:
     if found.k == 1:
         return []
-    if found.k <= found.graph.components.count and found.ncut == 0:
+    if found.k <= found.graph.components.count and found.cuts.cut == 0:
         return ["The clusters consist of whole components."]
     method = found.made_by.able_to_make(found.k)
     return [method.described(found.k), *([] if found.unrefined is None else [method.refinement])]

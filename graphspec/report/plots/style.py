@@ -78,7 +78,8 @@ def heading(ax: Axes, text: str) -> None:
 
 
 def key(ax: Axes, place: Any) -> None:
-    ax.legend(fontsize=SMALL_TEXT, loc=place, edgecolor=PALE, framealpha=0.9)
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(fontsize=SMALL_TEXT, loc=place, edgecolor=PALE, framealpha=0.9)
 
 
 def bar_axes(ax: Axes) -> Axes:

@@ -155,7 +155,8 @@ class RefinementView(View[Refinement]):
 
 def clustered_part(choice: KChoice) -> str:
     """Which components a figure is about, if some were set aside."""
-    return which_components(np.arange(choice.zeros) < np.sum(choice.values == 0))
+    count = np.sum(choice.values == 0)  # signed and singular values have no zeros to count
+    return which_components(np.arange(choice.zeros) < count) if count else ""
 
 
 def _gap_text(gap: float, accuracy: float) -> str:
