@@ -19,7 +19,7 @@ HELD_OUT = ("gahuku_gama", "stocks_2008", "senate_votes", "olympics_follows")
 # The other directed networks' known groups are communities.
 WITH_ROLES = ("florida_bay", "mushroom_body_left")
 KINDS = ("plain", "signed", "two-mode", "directed")
-NODES, EDGES, GROUPS = 100_000, 1_000_000, 8
+NODES, EDGES, GROUP_COUNTS = 100_000, 1_000_000, (8, 40)
 
 
 def quality_table(folder: Path, kind: str) -> str:
@@ -49,14 +49,12 @@ def quality_table(folder: Path, kind: str) -> str:
     return f"### {kind}/: adjusted mutual information\n\n{markdown_table(header, lines)}"
 
 
-def planted(
-    kind: str, n: int = NODES, m: int = EDGES, k: int = GROUPS, noise: float = 0.3, seed: int = 0
-) -> tuple[gs.Graph, np.ndarray]:
-    """A graph of m listed edges and its k groups. A share `noise` of the edges is random.
+def planted(kind: str, k: int, n: int = NODES, m: int = EDGES, noise: float = 0.3) -> gs.Graph:
+    """A graph of m listed edges, with node i in group i % k. A share `noise` of the edges is random.
 
     The others stay in their group, or if directed go on to the next. If signed, half are foes.
     """
-    rng, groups = np.random.default_rng(seed), np.arange(n) % k
+    rng, groups = np.random.default_rng(0), np.arange(n) % k
     source, target = rng.integers(n, size=(2, m))
     sides = np.arange(n) >= n // k // 4 * k if kind == "two-mode" else None
     if sides is not None:
@@ -67,23 +65,23 @@ def planted(
     target = np.where(random, target, target - groups[target] + (groups[source] + step) % k)
     weight = np.where(hostile, -1.0, 1.0) if kind == "signed" else None
     edges = EdgeList(np.arange(n), source, target, weight, directed=kind == "directed", sides=sides)
-    return edges.to_graph(), groups
+    return edges.to_graph()
 
 
-def ours(kind: str, k: int | str):
-    graph, method = planted(kind)[0], "roles" if kind == "directed" else "auto"
+def ours(kind: str, groups: int, k: int | str):
+    graph, method = planted(kind, groups), "roles" if kind == "directed" else "auto"
     # A copy has nothing cached from the call before.
     fresh = partial(gs.Graph, graph.adjacency, graph.names, origin=graph.origin)
     return lambda: gs.cluster(fresh(), k, method=method).labels
 
 
-def by_arpack(kind: str, tol: float):
+def by_arpack(kind: str, k: int, tol: float):
     """The usual recipe: normalise, take k vectors, scale the rows, and run k-means."""
     from scipy.sparse.linalg import eigsh, svds
     from sklearn.cluster import KMeans
     from sklearn.preprocessing import normalize
 
-    graph = planted(kind)[0]
+    graph = planted(kind, k)
     matrix = graph.arcs if kind == "directed" else graph.adjacency
     if kind == "two-mode":
         matrix = matrix[~graph.sides][:, graph.sides]
@@ -92,18 +90,23 @@ def by_arpack(kind: str, tol: float):
         left, right = (sparse.diags_array(abs(matrix).sum(axis).clip(1) ** -0.5) for axis in (1, 0))
         scaled = left @ matrix @ right
         if kind in ("plain", "signed"):
-            rows = eigsh(scaled, GROUPS - (kind == "signed"), which="LA", tol=tol)[1]
+            rows = eigsh(scaled, k - (kind == "signed"), which="LA", tol=tol)[1]
         else:
-            u, _, vt = svds(scaled, GROUPS, tol=tol, random_state=0)
+            u, _, vt = svds(scaled, k, tol=tol, random_state=0)
             rows = (np.vstack if kind == "two-mode" else np.hstack)([u, vt.T])
-        return KMeans(GROUPS, n_init=10, random_state=0).fit_predict(normalize(rows))
+        return KMeans(k, n_init=10, random_state=0).fit_predict(normalize(rows))
 
     return run
 
 
-def check(labels: np.ndarray, _: np.ndarray) -> tuple[bool, str]:
-    agreement = adjusted_rand_index(np.arange(NODES) % GROUPS, labels)
+def check(k: int, labels: np.ndarray, _: np.ndarray) -> tuple[bool, str]:
+    agreement = adjusted_rand_index(np.arange(NODES) % k, labels)
     return agreement > 0.9, f"ARI {agreement:.3f}"
+
+
+def job(kind: str, k: int) -> Job:
+    peer = {f"tol {tol:g}": partial(by_arpack, kind, k, tol) for tol in (1e-2, 1e-4)}
+    return Job(kind, partial(ours, kind, k, k), partial(check, k), {"ARPACK and KMeans": peer})
 
 
 def tables() -> Iterator[str | Table]:
@@ -111,11 +114,7 @@ def tables() -> Iterator[str | Table]:
         for kind in ("signed", "twomode", "directed"):
             yield isolated(partial(quality_table, folder, kind))
 
-    def peers(kind: str) -> dict:
-        tolerances = {f"tol {tol:g}": partial(by_arpack, kind, tol) for tol in (1e-2, 1e-4)}
-        return {"eigsh or svds, and KMeans": tolerances}
-
-    given = (Job(kind, partial(ours, kind, GROUPS), check, peers(kind)) for kind in KINDS)
-    yield Table(f"Kinds of network: a million edges, k = {GROUPS}", given)
-    chosen = (Job(kind, partial(ours, kind, "auto"), check) for kind in KINDS)
-    yield Table("Kinds of network: a million edges, k chosen", chosen)
+    for k in GROUP_COUNTS:
+        yield Table(f"A million edges in {k} groups, k given", (job(kind, k) for kind in KINDS))
+        chosen = (Job(kind, partial(ours, kind, k, "auto"), partial(check, k)) for kind in KINDS)
+        yield Table(f"A million edges in {k} groups, k chosen", chosen)
