@@ -50,7 +50,7 @@ def quality_table(folder: Path, kind: str) -> str:
 
 
 def planted(kind: str, k: int, n: int = NODES, m: int = EDGES, noise: float = 0.3) -> gs.Graph:
-    """A graph of m listed edges, with node i in group i % k. A share `noise` of the edges is random.
+    """A graph of m listed edges, with node i in group i % k. A share `noise` is random.
 
     The others stay in their group, or if directed go on to the next. If signed, half are foes.
     """

@@ -72,6 +72,8 @@ class Leading:
     """
 
     value_name: ClassVar[str]
+    # What decides k if no gap is clear.
+    otherwise_by: ClassVar[Grounds]
 
     def __init__(self, spectra: Spectra, size: int, solved: Graph, regularization: float) -> None:
         self.size, self.solved, self._spectra = size, solved, spectra
@@ -98,8 +100,8 @@ class Leading:
         """The numbers of groups that this many vectors may stand for."""
         raise NotImplementedError
 
-    def without_gap(self, widest: list[int], signal: int, most: int) -> tuple[list[int], Grounds]:
-        """Values of k, best first, given the `widest` gaps and the strengths above the noise."""
+    def without_gap(self, widest: list[int], signal: int, most: int) -> tuple[list[int], str]:
+        """Values of k, best first, and why. `signal` counts the strengths above the noise."""
         raise NotImplementedError
 
     def first_labels(self, rows: Floats, k: int) -> Ints | None:
@@ -173,14 +175,10 @@ class Leading:
                 return Count((k, *widest), True, "gap", reason, width)
         # If the noise was not reached, the count would only be that of the values solved for.
         signal = max([signal * (signal < len(strengths)), *gaps])
-        order, grounds = self.without_gap(widest, signal, most)
+        order, reason = self.without_gap(widest, signal, most)
         if order[0] == 1:
             reason = "No clear gap, and no sign of more than one cluster."
-        elif grounds == "fit":
-            reason = f"No clear gap; the partition into {order[0]:,} clusters fits the edges best."
-        else:
-            reason = f"No clear gap; the widest for its place suggests {order[0]:,} clusters."
-        return Count(tuple(order), False, grounds, reason, width)
+        return Count(tuple(order), False, self.otherwise_by, reason, width)
 
     def most_distinct(self, gap: int, most: int) -> tuple[int, float]:
         """The k whose clusters stand furthest apart on the vectors before a gap, and how far."""

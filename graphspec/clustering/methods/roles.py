@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from graphspec.clustering.gaps import Grounds, best_first
+from graphspec.clustering.gaps import best_first
 from graphspec.clustering.methods.base import unit_rows
 from graphspec.clustering.methods.communities import tamed
 from graphspec.clustering.methods.leading import Leading, OnLeading
@@ -28,6 +28,7 @@ class Roles(Leading):
     """
 
     value_name = "singular value"
+    otherwise_by = "gap"
 
     def __init__(self, spectra: Spectra, arcs: sparse.csr_array) -> None:
         n, back = arcs.shape[0], arcs.T.tocsr()
@@ -57,14 +58,19 @@ class Roles(Leading):
     def suffice(self, k: int, gap: int) -> bool:
         return k == gap or super().suffice(k, gap)
 
-    def without_gap(self, widest: list[int], signal: int, most: int) -> tuple[list[int], Grounds]:
+    def without_gap(self, widest: list[int], signal: int, most: int) -> tuple[list[int], str]:
         """The widest gap for its place, up to the noise. The first value only shows activity."""
         if (last := min(signal, most)) < 2:
-            return [1, *widest], "gap"
+            return [1, *widest], ""
         # Singular values fall ever more slowly, so a gap counts beside the mean spacing there.
         places = np.arange(2, last + 1)
         gap = best_first(-np.diff(self.strengths(last + 1)[1:]) * places, 2)[0]
-        return [self.most_distinct(gap, most)[0], *widest], "gap"
+        k = self.most_distinct(gap, most)[0]
+        reason = (
+            f"The widest gap for its place follows singular value {gap:,}. The vectors before it "
+            f"show {k:,} groups, but not clearly."
+        )
+        return [k, *widest], reason
 
 
 class ByRoles(OnLeading):

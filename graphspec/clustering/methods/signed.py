@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from graphspec.clustering.gaps import Grounds
 from graphspec.clustering.methods.base import unit_rows
 from graphspec.clustering.methods.communities import (
     REGULARIZATION,
@@ -34,6 +33,7 @@ class Camps(Leading):
     """
 
     value_name = "eigenvalue"
+    otherwise_by = "fit"
 
     def __init__(self, spectra: Spectra, graph: Graph) -> None:
         super().__init__(
@@ -56,7 +56,7 @@ class Camps(Leading):
     def refined(self, labels: Ints) -> Ints:
         return labels if self.solved.is_dense else move_by_signs(self.solved, labels)
 
-    def without_gap(self, widest: list[int], signal: int, most: int) -> tuple[list[int], Grounds]:
+    def without_gap(self, widest: list[int], signal: int, most: int) -> tuple[list[int], str]:
         """There are no fewer groups than strengths above the noise. Beyond that the fit decides."""
         least = max(min(signal, most), 2)
         if self.solved.is_dense:
@@ -66,7 +66,8 @@ class Camps(Leading):
         fits = {k: self._fit(k) for k in sorted(proposed) if least <= k <= most}
         order = sorted(fits, key=fits.__getitem__, reverse=True)
         alone = fits[order[0]] <= 0 and self._is_like_noise()
-        return [*[1] * alone, *order, *widest], "fit"
+        reason = f"No clear gap; the partition into {order[0]:,} clusters fits the edges best."
+        return [*[1] * alone, *order, *widest], reason
 
     def _is_like_noise(self) -> bool:
         """Whether the first vector that parts the nodes is no stronger than is usual in noise."""
