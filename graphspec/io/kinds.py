@@ -18,6 +18,8 @@ from graphspec.runtime.messages import Note, Option, Step, counted
 
 TWO_MODE = Option("two_mode", True)
 ROWS_AND_COLUMNS = ("row", "column")
+_SIGNS = dict.fromkeys(("+", "1", "+1", "1.0", "positive"), 1)
+_SIGNS |= dict.fromkeys(("-", "−", "-1", "-1.0", "negative"), -1)
 
 
 def graph_of(edges: EdgeList, options: ReadOptions) -> Graph:
@@ -27,6 +29,7 @@ def graph_of(edges: EdgeList, options: ReadOptions) -> Graph:
 
 def settled(edges: EdgeList, options: ReadOptions) -> EdgeList:
     """The edges as the options on negative weights, repeats and sides leave them."""
+    edges = edges if options.unweighted or options.weight else _with_signs(edges)
     if options.negatives != "signed" and (weight := edges.weight) is not None:
         negative = (weight < 0) & np.isfinite(weight)
         some = counted(int(negative.sum()), "negative weight")
@@ -41,6 +44,19 @@ def settled(edges: EdgeList, options: ReadOptions) -> EdgeList:
     if options.repeats == "once" and edges.weight is not None:
         edges = _first_listings(edges)
     return _with_sides(edges, options.two_mode)
+
+
+def _with_signs(edges: EdgeList) -> EdgeList:
+    """An edge attribute ``sign`` gives the weights their signs, if it holds nothing else."""
+    others = dict(edges.edge_attributes)
+    key = next((key for key in others if key.lower() == "sign"), None)
+    cells = [] if key is None else np.asarray(others.pop(key)).tolist()
+    signs = [_SIGNS.get(str(cell).lower()) for cell in cells]
+    if None in signs or not signs:
+        return edges
+    weight = np.array(signs, float) * (1 if edges.weight is None else abs(edges.weight))
+    note = Note(f"Took the signs from {key!r}")
+    return replace(edges, weight=weight, edge_attributes=others).with_notes(note)
 
 
 def _first_listings(edges: EdgeList) -> EdgeList:
@@ -65,10 +81,10 @@ def _with_sides(edges: EdgeList, two_mode: bool | None) -> EdgeList:
     marks = {key: _two_values(edges.attributes.get(key)) for key in ("bipartite", "mode", "type")}
     if marks["type"] is not None and set(edges.attributes["type"].tolist()) != {0, 1}:
         del marks["type"]
-    sides = next(filter(divides, [edges.sides, *marks.values()]), None) if len(edges) else None
+    sides = next((one for one in (edges.sides, *marks.values()) if divides(one)), None)
     if sides is None and two_mode:
         sides = _found_sides(edges)
-    if sides is None:
+    if sides is None or sides.all() or not sides.any():
         return replace(edges, sides=None)
     attributes = dict(edges.attributes)
     if marks["mode"] is None or len(np.unique(marks["mode"] == sides)) > 1:

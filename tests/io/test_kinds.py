@@ -96,6 +96,27 @@ def test_signed_arcs_merge_as_dense_arithmetic_says(arcs, symmetrize):
     assert graph.adjacency.data.all()
 
 
+@pytest.mark.parametrize("signs", [(1, -1, 1), "+-+", ("Positive", "Negative", "Positive")])
+def test_a_column_of_signs_is_never_lost(read, signs):
+    weighted = frame(SIGNED).assign(weight=[2, 3, 1], sign=[*signs])
+    for table, weights in ((weighted, [2, -3, 1]), (weighted.drop(columns="weight"), [1, -1, 1])):
+        network = nx.from_pandas_edgelist(table, edge_attr=True)
+        texts = table.to_csv(), "\n".join(nx.generate_graphml(network))
+        for graph in (gs.as_graph(table), gs.as_graph(network), *map(read, texts)):
+            assert graph.edges()[2].tolist() == weights
+
+
+def test_ratings_in_any_form(read):
+    ratings = pd.read_csv(CASES / "ratings.csv").assign(year=2001, votes=7)
+    pivot = ratings.pivot(index="userId", columns="movieId", values="rating") / 2
+    for graph in (read(ratings.iloc[:, ::-1].to_csv()), gs.as_graph(ratings), gs.as_graph(pivot)):
+        assert counts(graph) == (12, 18, 2)
+    with pytest.raises(gs.InputError, match="two_mode=True, or two_mode=False"):
+        read(pivot[:5].to_csv())
+    assert counts(read(pivot[:5].to_csv(), two_mode=True)) == (11, 15, 2)
+    assert gs.as_graph(np.zeros((2, 3)), two_mode=True).sides.sum() == 3
+
+
 def test_a_threshold_follows_the_signs_and_also_drops_arcs(read):
     text = "a b 0.9\nb a 0.2\nb c -0.8\nc d 0.1\n"
     assert len(edges_of(read(text, min_weight=0.5, negatives="absolute"))) == 2
@@ -307,9 +328,14 @@ def test_distances_are_never_similarities(read, metric, n, dimensions):
     points = rng.random((n, dimensions)) + rng.random((3, dimensions))[np.arange(n) % 3]
     distances = squareform(pdist(points, metric))
     named = pd.DataFrame(distances, *[[f"p{i}" for i in range(n)]] * 2)
-    attempts = [(gs.as_graph, one) for one in (distances, named, np.tril(distances))]
+    attempts = [(gs.as_graph, one) for one in (distances, named, sparse.tril(distances))]
     attempts += (
-        [(read, one) for one in (named.to_csv(), saved_by(np.save, distances))] if n < 99 else []
+        [
+            (read, one)
+            for one in (named.to_csv(), saved_by(np.save, distances), saved_by(mmwrite, distances))
+        ]
+        if n < 99
+        else []
     )
     for convert, source in attempts:
         with pytest.raises(gs.InputError, match=r"distances.*metric='precomputed'"):
@@ -317,6 +343,12 @@ def test_distances_are_never_similarities(read, metric, n, dimensions):
     assert gs.as_graph(distances, symmetrize="max").kind == ()
     for similar in (np.exp(-distances / distances.mean()), distances.max() * 1.1 - distances):
         assert gs.as_graph(similar * (1 - np.eye(n))).n_edges == n * (n - 1) // 2
+
+
+def test_a_list_of_all_distances_is_not_advised_as_weights(read):
+    rows = "".join(f"n{i},n{j},{j - i}\n" for i in range(6) for j in range(i + 1, 6))
+    with pytest.raises(gs.InputError, match="metric='precomputed'"):
+        read(f"from,to,distance\n{rows}")
 
 
 def test_full_networks_are_not_distances():

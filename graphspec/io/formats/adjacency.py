@@ -165,6 +165,9 @@ def _named_edges(
         return list_rectangle(entries, down, across)
     notes = []
     if rows and columns:
+        if not (square or options.format or options.two_mode is False) and is_numeric(rows):
+            text = "row 1 and column 1 could be two kinds of node, or one node"
+            raise InputError(place, text, ("pass ", either([TWO_MODE, Option("two_mode", False)])))
         row_of = {name: row for row, name in enumerate(dict.fromkeys(rows + columns))}
         target = np.array([row_of[name] for name in columns])[entries.col]
         entries = sparse.coo_array((entries.data, (entries.row, target)), [len(row_of)] * 2)
@@ -184,9 +187,9 @@ def _named_edges(
             " for measurements",
         )
         raise InputError(place, text, remedy)
-    # Names along both sides show that a table is no measurements, but not that it is no distances.
-    if options.format is None and not (rows and entries.diagonal().all()):
-        refuse_lookalikes(entries, place, Option("format", "matrix"))
+    if options.format is None:
+        # Names along its rows show that a square is no measurements.
+        refuse_lookalikes(entries, place, Option("format", "matrix"), dense=not rows)
     return list_square(entries, names).with_notes(*notes)
 
 

@@ -113,8 +113,9 @@ def _edge_list(
     if options.two_mode:
         edges = list_rectangle(entries, names, numbered_names(matrix.shape[1], first))
     else:
-        if not sparse.issparse(matrix) and options.format is None:
-            refuse_lookalikes(entries, file.name, Option("format", "mat" if first else "npz"))
+        if options.format is None:
+            as_network = Option("format", "mat" if first else "npz")
+            refuse_lookalikes(entries, file.name, as_network, dense=not sparse.issparse(matrix))
         edges = list_square(entries, names)
     return replace(
         edges,

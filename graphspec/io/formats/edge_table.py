@@ -116,7 +116,11 @@ def read_edges(table: TableReader, options: ReadOptions, *, is_whole: bool) -> E
     kinds = {rule: find(table, rule[1]) for rule in (*dialect.skipped, *dialect.counted)}
     # A piece's graph keeps no attributes, so it needs only those that bear on the edges.
     keeps_all = is_whole or dialect.renamed
-    kept = {k: at for k, at in chosen.attributes.items() if keeps_all or simplified(k) == "type"}
+    kept = {
+        k: at
+        for k, at in chosen.attributes.items()
+        if keeps_all or simplified(k) in ("type", "sign")
+    }
     last = table.width - 1 if in_dictionaries else None
     others = {chosen.weight, last, *kept.values(), *chosen.flags, *kinds.values()}
     wanted = [at for at in range(table.width) if at in others]

@@ -23,7 +23,17 @@ MAX_DEPTH = 200
 _WHOLE_TYPES = ("int", "integer", "long", "short", "byte")
 _REAL_TYPES = ("float", "double", "bigdecimal")
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
-_NOT_WEIGHTS = ("id", "edge id", "suid", "key", "networkx_key", "label", "edge label", "name")
+_NOT_WEIGHTS = (
+    "id",
+    "edge id",
+    "suid",
+    "key",
+    "networkx_key",
+    "label",
+    "edge label",
+    "name",
+    "sign",
+)
 _JUDGED_VALUES = 200
 _HEXADECIMAL = re.compile(r"\s*-?0x[01](\.[0-9a-f]*)?p[-+](\d{1,3}|10[01]\d|102[0-3])\s*")
 
@@ -109,7 +119,7 @@ class Elements:
         options: ReadOptions,
         *,
         name_keys: Sequence[str] = ("name", "label"),
-        weight_keys: Sequence[str] = ("weight", "value"),
+        weight_keys: Sequence[str] = ("weight", "value", "sign"),
     ) -> EdgeList:
         """The edges, with names and weights from the first of the given keys that serves."""
         rows = self._rows_of_ends()

@@ -12,10 +12,10 @@ from graphspec.graph.edge_list import EdgeList
 from graphspec.graph.graph import Graph
 from graphspec.io.input import InputFile, ReadOptions
 from graphspec.io.names import check_declared_nodes, numbered_names
-from graphspec.io.objects.matrices import list_rectangle, list_square
+from graphspec.io.objects.matrices import list_rectangle, list_square, refuse_lookalikes
 from graphspec.io.tables.columns import UNWEIGHTED
 from graphspec.runtime.errors import InputError
-from graphspec.runtime.messages import Note, counted
+from graphspec.runtime.messages import Note, Option, counted
 
 _HEADER = re.compile(rb"(?:\s*+%.*+)*+\s*+.*+")
 
@@ -47,6 +47,8 @@ def read_matrix_market(file: InputFile, options: ReadOptions) -> EdgeList:
     weighted = field != "pattern" and not options.unweighted
     weights = "weights from the values" if weighted else "no weights"
     names = numbered_names(height, 1)
+    if weighted and height == width and not (options.format or options.two_mode):
+        refuse_lookalikes(matrix, file.name, Option("format", "mtx"), dense=False)
     if height != width or options.two_mode:
         edges = list_rectangle(matrix, names, numbered_names(width, 1))
     elif symmetry == "general":

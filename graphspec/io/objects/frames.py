@@ -13,6 +13,7 @@ from graphspec.io.input import ReadOptions
 from graphspec.io.kinds import TWO_MODE, graph_of
 from graphspec.io.objects.matrices import from_matrix
 from graphspec.io.tables.columns import SAMPLE_ROWS, EdgeColumns, choose_columns, is_rectangle
+from graphspec.io.tables.modes import two_kinds
 from graphspec.runtime.arrays import Floats
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.messages import Note, Option
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 def from_frame(frame: pd.DataFrame, options: ReadOptions) -> Graph:
     """The graph of a DataFrame. Nodes keep their own keys, in order of first appearance."""
+    if options.two_mode is None and two_kinds([str(frame.index.name), str(frame.columns.name)]):
+        options = replace(options, two_mode=True)
     matrix, columns = None if options.two_mode else _as_adjacency(frame), None
     if matrix is None and _is_rectangle(frame, options):
         matrix, columns = frame.to_numpy(np.float64, na_value=np.nan), frame.columns

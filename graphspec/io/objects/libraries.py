@@ -83,7 +83,8 @@ def _edge_weights(
         raise InputError(Option("weight"), f"no edge has the attribute {wanted!r}", known)
     if wanted is None:
         spellings = [key for key in keys if str(key).lower() == "weight"]
-        wanted = max(spellings, default=None)  # lower case sorts last
+        signs = "sign" if _is_numeric(columns.get("sign", [])) else None
+        wanted = max(spellings, default=signs)  # lower case sorts last
     if wanted is not None:
         return _as_weights(columns.pop(wanted), wanted)
     numeric = ", ".join(repr(key) for key in keys if _is_numeric(columns[key]))

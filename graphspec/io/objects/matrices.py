@@ -12,7 +12,7 @@ from graphspec.graph.graph import Graph
 from graphspec.graph.merging import is_symmetric
 from graphspec.io.input import ReadOptions
 from graphspec.io.kinds import TWO_MODE, graph_of, two_mode_nodes
-from graphspec.io.tables.columns import AS_POINTS
+from graphspec.io.tables.columns import AS_POINTS, PRECOMPUTED
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
 from graphspec.runtime.messages import Note, Option, Phrase, counted
@@ -43,8 +43,10 @@ def from_matrix(matrix: Any, options: ReadOptions, names: Any = None, columns: A
         matrix = np.where(absent, 0, matrix) if missing else matrix
     matrix = _canonical_copy(matrix)
     names = np.arange(matrix.shape[0]) if names is None else names
-    if dense and not two_mode and options.symmetrize is None:
-        refuse_lookalikes(matrix, "graph", (Option("symmetrize", "max"), " in as_graph()"))
+    if not two_mode and options.symmetrize is None:
+        refuse_lookalikes(
+            matrix, "graph", (Option("symmetrize", "max"), " in as_graph()"), dense=dense
+        )
     if options.unweighted:
         matrix.data.fill(1)
 
@@ -89,21 +91,20 @@ def note_missing(count: int) -> list[Note]:
     return [Note(f"Took {counted(count, 'missing cell')} for no edge")] if count else []
 
 
-def refuse_lookalikes(matrix: Any, place: str, as_network: Phrase) -> None:
-    """Refuse a square of measurements or of distances, given as a sparse matrix."""
+def refuse_lookalikes(matrix: Any, place: str, as_network: Phrase, *, dense: bool) -> None:
+    """Refuse a square of distances, or of measurements if its source was ``dense``."""
     n, loops = matrix.shape[0], np.count_nonzero(matrix.diagonal())
     if n < 2 or matrix.nnz <= _FULL * n * (n - 1) / 2:
         return
     matrix, network = matrix.tocsr(), (", or ", as_network, " for a network")
     is_triangle = _is_triangle(matrix.tocoo())
     undirected = is_triangle or is_symmetric(matrix)
-    if loops == n and matrix.nnz > _FULL * n**2 and not undirected:
+    if dense and loops == n and matrix.nnz > _FULL * n**2 and not undirected:
         text = "it is square but looks like measurements, with a filled diagonal and no symmetry"
         raise InputError(place, text, ("use ", AS_POINTS, network))
     if not loops and undirected and _are_distances(matrix + matrix.T):
         text = "the entries look like distances, and an edge's weight is a similarity"
-        metric = Option("metric", "precomputed", in_python="with metric='precomputed'")
-        raise InputError(place, text, ("use ", AS_POINTS, " ", metric, network))
+        raise InputError(place, text, ("use ", AS_POINTS, " ", PRECOMPUTED, network))
 
 
 def _are_distances(matrix: sparse.csr_array) -> bool:

@@ -19,6 +19,7 @@ from graphspec.runtime.messages import Note, Option, Phrase
 Cells = Sequence[str]
 
 AS_POINTS = Option("is_points", True, in_python="read_points() and similarity_graph()")
+PRECOMPUTED = Option("metric", "precomputed", in_python="with metric='precomputed'")
 UNWEIGHTED = Option("unweighted", True)
 SAMPLE_ROWS = 500
 # Long lists of columns are cut short in messages.
@@ -56,6 +57,7 @@ _NODE_NOUN = re.compile(
 _TIME_NAME = re.compile(r"t|ts|date|datetime|(unix|start|contact)?(time(stamp)?|ts)|createdat")
 _AXIS = re.compile(r"[xyz]|(x|pc|dim|feature|umap|tsne)\d+|lat(itude)?|lon(g|gitude)?|lng")
 _ID_WORD = re.compile(r"(?<![a-z])(id|entrez)(?![a-z])", re.IGNORECASE)
+_DISTANCE = re.compile(r"distance|dissimilar|^dist$", re.IGNORECASE)
 _TRUTH = {"true": 1, "false": 0}
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}")
 
@@ -120,6 +122,10 @@ class EdgeColumns:
         if every_pair or self.flags == self.spare:
             weights = [Option("weight", self.titles[i]) for i in self.flags or self.spare]
             text = f"each row may be an edge, or {_shown(weights[0].value)} may say which rows are"
+            if _DISTANCE.search(str(weights[0].value)):
+                text = f"{_shown(weights[0].value)} holds distances, and a weight is a similarity"
+                as_matrix = AS_POINTS, " ", PRECOMPUTED
+                raise InputError(place, text, ("give their matrix to ", as_matrix))
             raise InputError(place, text, ("pass ", either([*weights[:7], UNWEIGHTED])))
         return self
 
@@ -157,9 +163,15 @@ def is_rectangle(
     if not values or np.isnan([*values]).any() or (rows and len(set(rows)) < len(rows)):
         return False
     if two_mode and rows is None:
-        narrow = len(columns) <= _MAX_NUMERIC_COLUMNS
-        listed = names and two_kinds(names[:2]) is not False
-        return not listed and (not narrow or (len(columns) > 2 and values <= {0, 1}))
+        telling = [
+            name
+            for name in map(simplified, names or ())
+            if name in _WEIGHT_NAMES or _TIME_NAME.fullmatch(name)
+        ]
+        if telling or (names and two_kinds(names[:2]) is not False):
+            return False
+        fractions = any(value % 1 for column in found[:2] for value in column)
+        return fractions or len(columns) > (2 if values <= {0, 1} else _MAX_NUMERIC_COLUMNS)
     if not (rows and (tabulated or len(columns) > 2 or (two_mode and 0 in values))):
         return False
     are_counts = all(value >= 0 and value % 1 == 0 for value in values)
@@ -203,7 +215,7 @@ def choose_columns(
         weight = next((i for name in _WEIGHT_NAMES for i in fit if plain[i] == name), None)
 
     told = trusted or bool(options.two_mode) or (first, second) != (None, None)
-    by_name = named_ends(names or ())
+    by_name = named_ends(names or ()) or _ids_of_two_kinds(names or (), sample)
     readings = _readings(titles, sample, weight, by_name)
     if options.two_mode or two_kinds([titles[i] for i in readings[0]]):
         del readings[1:]  # two kinds of node need share no name
@@ -232,7 +244,7 @@ def choose_columns(
             text = "column 3 only rises, so it could hold times or weights"
             raise InputError(place, text, ("pass ", either([UNWEIGHTED, Option("weight", 3)])))
     # Ids, Entrez numbers and row numbers are numeric too, but nobody would weigh by them.
-    spare = [i for i in others if i in numbers and i not in (weight, *times)]
+    spare = [i for i in others if i in numbers and i not in (weight, *times) and plain[i] != "sign"]
     spare = [i for i in spare if not names or (names[i] and not _ID_WORD.search(names[i]))]
     if options.unweighted or weight in (first, second):
         weight, spare = None, []
@@ -243,6 +255,17 @@ def choose_columns(
     are_ids = all(map(is_id, ends)) or two_kinds(ends)
     doubtful = not (told or by_name or are_ids) and (first in numbers or second in numbers)
     return EdgeColumns(titles, first, second, weight, times, spare, flags, doubtful, two_mode)
+
+
+def _ids_of_two_kinds(names: Sequence[str], sample: Sequence[Cells]) -> tuple[int, int] | None:
+    """The first two columns of ids that recur, wherever they stand, if they are of two kinds."""
+    ids = [
+        i for i, name in enumerate(names) if is_id(name) and len(set(sample[i])) < len(sample[i])
+    ]
+    leading = len(names) > 1 and all(map(is_id, names[:2])) and two_kinds(names[:2]) is not None
+    if len(ids) < 2 or (leading and ids[:2] != [0, 1]):
+        return None
+    return (ids[0], ids[1]) if two_kinds([names[i] for i in ids[:2]]) else None
 
 
 def _readings(
