@@ -27,6 +27,9 @@ FULL_SIZE = 4 * NEIGHBORS
 STANDARD_ERRORS = 2.5
 # The shape of one convex group opens gaps up to this width, however many its points are.
 SHAPE_GAP = 0.05
+# The gaps of a shape, or of chance, die away slowly. One that is this many times as wide as every
+# later one marks blocks, however few their points are.
+PLATEAU_LEAD = 10.0
 # Cutting a featureless plane of n points into k parts gives an eigenvalue of about 0.01 k / n, and
 # more in more dimensions. Below this multiple of k / n, the first cut surely follows the data,
 BOTTLENECK = 1e-3
@@ -108,7 +111,10 @@ def rank_gaps(values: Floats, components: int, cloud: Cloud) -> GapOrder:
     stand_ins = cloud.size > cloud.nodes
     last_cost = values[-1] * cloud.nodes / len(values)
     widen = bool(stand_ins or last_cost < STILL_STRUCTURED) and len(values) <= most
-    faint = gap < SHAPE_GAP or (scores.max() < SHAPE_GAP / 2 and errors < STANDARD_ERRORS)
+    later = gaps[k - first + 1 :]
+    ends_the_spectrum = len(later) > 0 and gap > PLATEAU_LEAD * later.max()
+    by_chance = scores.max() < SHAPE_GAP / 2 and errors < STANDARD_ERRORS and not ends_the_spectrum
+    faint = gap < SHAPE_GAP or by_chance
     dips = _dips(cloud, best.labels)
     if components == 1 and faint and not any(dips) and not _has_narrow_link(values, k, cloud):
         reason = "No gap stands out from those of a single group: no cluster structure."

@@ -133,6 +133,16 @@ def test_correlated_modules_whatever_the_diagonal(seed, k, correlation, diagonal
         assert_found(given_as(matrix), groups, kind="precomputed")
 
 
+@pytest.mark.parametrize(("lead", "k"), [(9, 1), (11, 2)])
+def test_among_few_points_a_gap_counts_if_it_is_ten_times_the_later_ones(lead, k):
+    n = 12
+    # Two blocks, and a faint second split across both, whose strengths set the two gaps.
+    halves, across = np.where(np.arange(n) < 6, 1, -1), np.where(np.arange(n) % 2, 1, -1)
+    faint = 0.3 / (lead + 1)
+    matrix = 1 + 0.3 * np.outer(halves, halves) + faint * np.outer(across, across)
+    assert gs.cluster(gs.similarity_graph(matrix, kind="precomputed")).k == k
+
+
 @pytest.mark.parametrize("d", [1, 2])
 def test_uniform_points_seldom_have_clear_groups(d):
     rng = np.random.default_rng(d)
