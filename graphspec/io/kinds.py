@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from graphspec.graph.edge_list import EdgeList
@@ -130,13 +131,13 @@ def _found_sides(edges: EdgeList) -> Bools:
 
 
 def two_mode_nodes(
-    names: Sequence[Any], sides: Bools, modes: Sequence[str] = ROWS_AND_COLUMNS, *, marked: bool
+    names: NDArray[Any], sides: Bools, modes: Sequence[str], *, marked: bool
 ) -> dict[str, Any]:
-    """An EdgeList's nodes. Where the sides share a name, or if ``marked``, each tells its mode."""
-    mode = object_array(modes)[sides.astype(np.intp)]
-    if marked or len(set(map(str, names))) < len(names):
-        names = [f"{word} {name}" for word, name in zip(mode, names, strict=True)]
-    return {"names": object_array(names), "sides": sides, "attributes": {"mode": mode}}
+    """An EdgeList's nodes. If ``marked``, as shared names must be, each name tells its mode."""
+    mode, side = object_array(modes), sides.astype(np.intp)
+    if marked:
+        names = (mode + " ")[side] + object_array(list(map(str, names.tolist())))
+    return {"names": names, "sides": sides, "attributes": {"mode": mode[side]}}
 
 
 def split_sides(
@@ -145,10 +146,12 @@ def split_sides(
     """Make the sources and the targets different nodes, still in order of first appearance."""
     from graphspec.io.tables.numbering import renumber
 
-    count, names = len(edges.names), edges.names.tolist()
+    count = max(len(edges.names), 1)
     ends: Ints = np.column_stack([edges.source, edges.target + count]).ravel()
-    unlisted = np.flatnonzero(np.bincount(ends % max(count, 1), minlength=count) == 0)
-    used = np.append(renumber(ends), unlisted)
-    nodes = two_mode_nodes([names[i] for i in used % count], used >= count, modes, marked=marked)
-    nodes["attributes"] |= {key: one[used % count] for key, one in edges.attributes.items()}
+    used = renumber(ends)
+    uses = np.bincount(used % count, minlength=len(edges.names))
+    sides, rows = np.divmod(np.append(used, np.flatnonzero(uses == 0)), count)
+    names = object_array(edges.names.tolist())[rows]
+    nodes = two_mode_nodes(names, sides > 0, modes, marked=marked or bool((uses > 1).any()))
+    nodes["attributes"] |= {key: values[rows] for key, values in edges.attributes.items()}
     return replace(edges, source=ends[0::2], target=ends[1::2], directed=False, **nodes)

@@ -10,7 +10,7 @@ import graphspec as gs
 FILES = {
     "empty.csv": "",
     "broken.txt": "a b\nb c\nc\nc d\n",
-    "negative.csv": "source,target,weight\na,b,1\nb,c,-2\n",
+    "infinite.csv": "source,target,weight\na,b,1\nb,c,inf\n",
     "partial.csv": "node,group\nn0,a\nn1,b\n",
     "out.csv": "earlier work\n",
 }
@@ -28,8 +28,8 @@ def snapshot():
         ("analyze . -o out.csv", "folder"),
         ("analyze empty.csv -o out.csv -o new/", "empty.csv: "),
         ("analyze broken.txt -o out.csv", "broken.txt:3: "),
-        ("analyze negative.csv -o out.csv", "negative.csv:3: "),
-        ("analyze negative.csv", "pass --unweighted to ignore weights"),
+        ("analyze infinite.csv -o out.csv", "infinite.csv:3: "),
+        ("analyze infinite.csv", "pass --unweighted to ignore weights"),
         ("cluster edges.csv -k 3 --assign sweep", "pass -k 2 or --assign kmeans"),
         ("analyze edges.csv -k 61 -o out.csv", "-k: 61 is more than the number of nodes"),
         ("analyze edges.csv -k two", "give a whole number from 1 up, or auto"),

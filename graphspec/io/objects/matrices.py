@@ -11,8 +11,9 @@ from graphspec.graph.edge_list import EdgeList, check_node_count, check_weights
 from graphspec.graph.graph import Graph
 from graphspec.graph.merging import is_symmetric
 from graphspec.io.input import ReadOptions
-from graphspec.io.kinds import TWO_MODE, graph_of, two_mode_nodes
+from graphspec.io.kinds import ROWS_AND_COLUMNS, TWO_MODE, graph_of, two_mode_nodes
 from graphspec.io.tables.columns import AS_POINTS, PRECOMPUTED
+from graphspec.runtime.arrays import object_array
 from graphspec.runtime.errors import InputError
 from graphspec.runtime.limits import require_memory
 from graphspec.runtime.messages import Note, Option, Phrase, counted
@@ -81,7 +82,9 @@ def list_square(entries: sparse.coo_array, names: Any) -> EdgeList:
 def list_rectangle(entries: sparse.coo_array, rows: Any, columns: Any) -> EdgeList:
     """The two-mode network whose one side is the rows, and whose other side is the columns."""
     sides = np.arange(len(rows) + len(columns)) >= len(rows)
-    nodes = two_mode_nodes(rows.tolist() + columns.tolist(), sides, marked=False)
+    names = object_array(rows.tolist() + columns.tolist())
+    shared = len(set(map(str, names))) < len(names)
+    nodes = two_mode_nodes(names, sides, ROWS_AND_COLUMNS, marked=shared)
     edges = EdgeList(None, entries.row, entries.col + len(rows), entries.data, directed=False)
     return replace(edges, **nodes)
 

@@ -27,7 +27,7 @@ def test_a_generated_graph_reads_back_with_its_isolated_nodes(cli, ending):
     record = cli(f"generate erdos-renyi -n 200 -p 0.005 --seed 3 --json -o g.{ending}").json
     drawn, read = gs.erdos_renyi(200, 0.005, seed=3), gs.read(f"g.{ending}")
     assert (drawn.degrees == 0).any()
-    assert record["graph"] == {"nodes": 200, "edges": drawn.n_edges, "weighted": False}
+    assert record["graph"] == {"nodes": 200, "edges": drawn.n_edges, "weighted": False, "kind": []}
     assert sorted(read.degrees) == sorted(drawn.degrees)
 
 
