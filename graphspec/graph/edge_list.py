@@ -168,7 +168,7 @@ def _notes_on_kind(graph: Graph, directed: bool | None) -> list[Note]:
         hostile = int(np.count_nonzero(graph.adjacency.data < 0)) // 2
         text = f"The network is signed, with a negative weight on {counted(hostile, 'edge')}"
         drop, absolute = (Option("negatives", choice) for choice in ("drop", "absolute"))
-        notes.append(Note(text, (drop, " drops such edges, and ", absolute, " drops the sign")))
+        notes.append(Note(text, (drop, " leaves them out, and ", absolute, " ignores the sign")))
     if directed and graph.sides is None:
         roles = Option("method", "roles")
         notes.append(Note(("The network is directed, which only ", roles, " takes into account")))

@@ -119,7 +119,7 @@ def plot_eigengap(choice: KChoice, *, given: int | None = None, ax: Axes | None 
     values = choice.values[
         : 3 * largest if logarithmic else max(zeros, largest) + VALUES_PAST_THE_GAPS
     ]
-    solved, aside = min(choice.solved, len(values)), choice.zeros - zeros
+    solved, aside = min(choice.solved, len(values)), choice.zeros - choice.clustered
     remark = f" ({aside:,} more, for unclustered components)" if aside > 0 else ""
     _draw_values(ax, values[zeros:solved], zeros, remark)
     left, right = ax.get_xlim()

@@ -155,7 +155,7 @@ class RefinementView(View[Refinement]):
 
 def clustered_part(choice: KChoice) -> str:
     """Which components a figure is about, if some were set aside."""
-    count = np.sum(choice.values == 0)  # signed and singular values have no zeros to count
+    count = choice.clustered
     return which_components(np.arange(choice.zeros) < count) if count else ""
 
 
