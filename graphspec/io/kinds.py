@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from graphspec.graph.edge_list import EdgeList
@@ -18,6 +19,8 @@ from graphspec.runtime.messages import Note, Option, Step, counted
 
 TWO_MODE = Option("two_mode", True)
 ROWS_AND_COLUMNS = ("row", "column")
+_SIGNS = dict.fromkeys(("+", "1", "+1", "1.0", "positive"), 1)
+_SIGNS |= dict.fromkeys(("-", "−", "-1", "-1.0", "negative"), -1)
 
 
 def graph_of(edges: EdgeList, options: ReadOptions) -> Graph:
@@ -27,6 +30,7 @@ def graph_of(edges: EdgeList, options: ReadOptions) -> Graph:
 
 def settled(edges: EdgeList, options: ReadOptions) -> EdgeList:
     """The edges as the options on negative weights, repeats and sides leave them."""
+    edges = edges if options.unweighted or options.weight else _with_signs(edges)
     if options.negatives != "signed" and (weight := edges.weight) is not None:
         negative = (weight < 0) & np.isfinite(weight)
         some = counted(int(negative.sum()), "negative weight")
@@ -41,6 +45,19 @@ def settled(edges: EdgeList, options: ReadOptions) -> EdgeList:
     if options.repeats == "once" and edges.weight is not None:
         edges = _first_listings(edges)
     return _with_sides(edges, options.two_mode)
+
+
+def _with_signs(edges: EdgeList) -> EdgeList:
+    """An edge attribute ``sign`` gives the weights their signs, if it holds nothing else."""
+    others = dict(edges.edge_attributes)
+    key = next((key for key in others if key.lower() == "sign"), None)
+    cells = [] if key is None else np.asarray(others.pop(key)).tolist()
+    signs = [_SIGNS.get(str(cell).lower()) for cell in cells]
+    if None in signs or not signs:
+        return edges
+    weight = np.array(signs, float) * (1 if edges.weight is None else abs(edges.weight))
+    note = Note(f"Took the signs from {key!r}")
+    return replace(edges, weight=weight, edge_attributes=others).with_notes(note)
 
 
 def _first_listings(edges: EdgeList) -> EdgeList:
@@ -65,10 +82,10 @@ def _with_sides(edges: EdgeList, two_mode: bool | None) -> EdgeList:
     marks = {key: _two_values(edges.attributes.get(key)) for key in ("bipartite", "mode", "type")}
     if marks["type"] is not None and set(edges.attributes["type"].tolist()) != {0, 1}:
         del marks["type"]
-    sides = next(filter(divides, [edges.sides, *marks.values()]), None) if len(edges) else None
+    sides = next((one for one in (edges.sides, *marks.values()) if divides(one)), None)
     if sides is None and two_mode:
         sides = _found_sides(edges)
-    if sides is None:
+    if sides is None or sides.all() or not sides.any():
         return replace(edges, sides=None)
     attributes = dict(edges.attributes)
     if marks["mode"] is None or len(np.unique(marks["mode"] == sides)) > 1:
@@ -114,13 +131,13 @@ def _found_sides(edges: EdgeList) -> Bools:
 
 
 def two_mode_nodes(
-    names: Sequence[Any], sides: Bools, modes: Sequence[str] = ROWS_AND_COLUMNS, *, marked: bool
+    names: NDArray[Any], sides: Bools, modes: Sequence[str], *, marked: bool
 ) -> dict[str, Any]:
-    """An EdgeList's nodes. Where the sides share a name, or if ``marked``, each tells its mode."""
-    mode = object_array(modes)[sides.astype(np.intp)]
-    if marked or len(set(map(str, names))) < len(names):
-        names = [f"{word} {name}" for word, name in zip(mode, names, strict=True)]
-    return {"names": object_array(names), "sides": sides, "attributes": {"mode": mode}}
+    """An EdgeList's nodes. If ``marked``, as shared names must be, each name tells its mode."""
+    mode, side = object_array(modes), sides.astype(np.intp)
+    if marked:
+        names = (mode + " ")[side] + object_array(list(map(str, names.tolist())))
+    return {"names": names, "sides": sides, "attributes": {"mode": mode[side]}}
 
 
 def split_sides(
@@ -129,10 +146,12 @@ def split_sides(
     """Make the sources and the targets different nodes, still in order of first appearance."""
     from graphspec.io.tables.numbering import renumber
 
-    count, names = len(edges.names), edges.names.tolist()
+    count = max(len(edges.names), 1)
     ends: Ints = np.column_stack([edges.source, edges.target + count]).ravel()
-    unlisted = np.flatnonzero(np.bincount(ends % max(count, 1), minlength=count) == 0)
-    used = np.append(renumber(ends), unlisted)
-    nodes = two_mode_nodes([names[i] for i in used % count], used >= count, modes, marked=marked)
-    nodes["attributes"] |= {key: one[used % count] for key, one in edges.attributes.items()}
+    used = renumber(ends)
+    uses = np.bincount(used % count, minlength=len(edges.names))
+    sides, rows = np.divmod(np.append(used, np.flatnonzero(uses == 0)), count)
+    names = object_array(edges.names.tolist())[rows]
+    nodes = two_mode_nodes(names, sides > 0, modes, marked=marked or bool((uses > 1).any()))
+    nodes["attributes"] |= {key: values[rows] for key, values in edges.attributes.items()}
     return replace(edges, source=ends[0::2], target=ends[1::2], directed=False, **nodes)
