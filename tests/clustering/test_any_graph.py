@@ -9,10 +9,11 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 import graphspec as gs
+from graphspec.clustering.methods.textbook import TEXTBOOK
 from graphspec.clustering.refine.beliefs import move_by_belief
-from graphspec.clustering.settings import METHODS
 from graphspec.spectral.spectrum import OPERATORS
 
+METHODS = ["auto", *TEXTBOOK]
 HOW = [*({"method": name} for name in METHODS), *({"operator": name} for name in OPERATORS)]
 
 

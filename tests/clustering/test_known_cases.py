@@ -7,8 +7,9 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 import graphspec as gs
-from graphspec.clustering.settings import METHODS
+from graphspec.clustering.methods.textbook import TEXTBOOK
 
+METHODS = ["auto", *TEXTBOOK]
 EXERCISE = [
     *[(1, 2), (1, 3), (1, 4), (1, 5), (2, 4), (2, 5), (3, 4), (4, 5)],
     *[(6, 7), (6, 8), (9, 10)],

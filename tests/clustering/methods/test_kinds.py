@@ -108,6 +108,21 @@ def test_every_final_step_and_resampling_keep_the_kind(kind, assign):
     assert gs.stability(graph, found, resamples=2).ari > 0.9
 
 
+@pytest.mark.parametrize("unit", [1e-150, 1e150])
+def test_the_unit_of_the_weights_does_not_matter(unit):
+    sparse, arcs = (
+        planted("signed", 200, 1500, 4)[0].adjacency,
+        planted("directed", 200, 1500, 4)[0].arcs,
+    )
+    for matrix, method in (
+        (correlations(60, 50, 3, 1)[0], "auto"),
+        (sparse, "auto"),
+        (arcs, "roles"),
+    ):
+        found = (gs.cluster(matrix * one, method=method).labels for one in (1, unit))
+        assert np.array_equal(*found)
+
+
 @pytest.mark.parametrize("seed", range(25))
 @pytest.mark.parametrize("kind", METHODS)
 def test_any_small_network_gets_any_k(kind, seed):
@@ -145,6 +160,14 @@ def test_what_needs_positive_weights_is_refused_before_any_solve(call, name, mon
     monkeypatch.delattr("graphspec.spectral.spectra.Spectra._solve")
     with pytest.raises(gs.InputError, match=f"{name}.*signed"):
         call(gs.as_graph(correlations(12, 20)[0]))
+
+
+def test_roles_are_refused_on_dask_before_anything_is_loaded():
+    import dask.dataframe as dd
+
+    never = dd.from_map(pytest.fail, ["loaded"], meta={"source": int, "target": int})
+    with pytest.raises(gs.InputError, match=r"roles.*Dask"):
+        gs.cluster(never, 2, method="roles")
 
 
 def test_roles_are_refused_without_direction():
