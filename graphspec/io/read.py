@@ -62,13 +62,7 @@ def read(
         weight: The edge attribute to weigh by, or a column's name or its number from 1.
         unweighted: Give every listed edge the weight 1.
         symmetrize: Take the "sum", "max" or "mean" of each pair's two directions.
-        negatives: Negative weights make a "signed" network, of friends and foes. "drop" leaves
-            their edges out, and "absolute" their sign.
-        repeats: "count" weighs an edge by how often it is listed, and "once" keeps its first
-            listing. By default weights add up, and the rows of a log with times and the parallel
-            edges of a multigraph are counted.
-        two_mode: Whether the edges run between two kinds of node: a list's two columns, or a
-            matrix's rows and columns. By default the source says so, or its headers do.
+        negatives, repeats, two_mode: The kind of network, as in ``as_graph``.
         source, target: The node columns of a table, by name or by number from 1.
         header: Whether a table's first row names its columns.
         delimiter: One character, or "tab", "comma", "semicolon", "pipe" or "space".

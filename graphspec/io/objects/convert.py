@@ -90,6 +90,9 @@ def as_graph(
 def _converted(obj: Any, weight: str | None, options: ReadOptions) -> Graph:
     unweighted = options.unweighted
     if is_anndata(obj):
+        if options.two_mode:
+            text = "an AnnData's neighbour graph has one kind of node"
+            raise InputError(Option("two_mode"), text, "pass its matrix X, or to_df()")
         return from_anndata(obj, options)
     if is_instance(obj, "networkx", "Graph"):
         return graph_of(list_networkx(obj, weight=weight, unweighted=unweighted), options)
