@@ -21,7 +21,7 @@ def groups_of(graph, labels):
 def test_three_blocks_from_components_to_cuts():
     record = gs.analyze(nx.Graph(THREE_BLOCKS)).to_dict()
     low, high = (29 - 73**0.5) / 24, (29 + 73**0.5) / 24
-    assert record["graph"] == {"nodes": 10, "edges": 11, "weighted": False}
+    assert record["graph"] == {"nodes": 10, "edges": 11, "weighted": False, "kind": []}
     assert record["components"] == {"count": 3, "sizes": [5, 3, 2]}
     assert record["multiplicity"]["zero_eigenvalues"] == 3
     assert record["multiplicity"]["verdict"] == "holds"

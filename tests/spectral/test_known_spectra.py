@@ -107,7 +107,9 @@ def test_weight_zero_is_no_edge():
 def test_directed_cycle_is_the_triangle():
     result = gs.spectrum(nx.cycle_graph(3, nx.DiGraph), laplacian="unnormalized")
     assert_allclose(result.values, [0, 3, 3], atol=1e-14)
-    assert result.notes == ("Ignored the direction of the edges.",)
+    assert result.notes == (
+        "The network is directed, which only method='roles' takes into account.",
+    )
 
 
 @pytest.mark.parametrize("laplacian", LAPLACIANS)
