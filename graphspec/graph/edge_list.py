@@ -113,7 +113,10 @@ class EdgeList:
         adjacency, tally = merge_edges(edges.source, edges.target, edges.weight, n, rule)
         notes = [*self.notes, *edges.describe_merge(tally, symmetrize)]
         origin = edges._origin(tally)
-        graph = Graph(adjacency, self.names, dict(self.attributes), tuple(notes), origin=origin)
+        attributes = dict(self.attributes)
+        if self.sides is not None:
+            attributes.setdefault("mode", 1 + self.sides)
+        graph = Graph(adjacency, self.names, attributes, tuple(notes), origin=origin)
         return graph.with_notes(*_notes_on_kind(graph, self.directed))
 
     def describe_merge(self, tally: Tally, symmetrize: str | None) -> list[Note]:
