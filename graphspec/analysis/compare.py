@@ -350,6 +350,7 @@ def _partition(graph: Graph, title: str, source: Any, ignored: list[Any]) -> Par
     says_leiden = _is_text(source) and source == LEIDEN
     if says_leiden and LEIDEN not in graph.attributes:
         require_edges(graph, LEIDEN)
+        graph.require_unsigned(LEIDEN)
         return LEIDEN
     if _is_text(source) and source not in graph.attributes:
         known = ", ".join(map(repr, [*graph.attributes, LEIDEN]))

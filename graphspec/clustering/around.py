@@ -110,6 +110,7 @@ def around(graph: GraphLike, seeds: Hashable | Iterable[Hashable]) -> Neighborho
     """
     require_edges(graph, "around")
     graph = as_graph(graph)
+    graph.require_unsigned("around")
     rows, local = _seed_rows(graph, seeds), LocalGraph.of(graph)
     groups, taken = [], set(rows)
     for family, found in _families(local, rows):

@@ -162,7 +162,7 @@ def lower_bounds(spectra: Spectra, labels: Ints, objective: Objective, up_to: in
     many eigenvalues to solve for.
     """
     found = spectra.graph.components
-    clustered = np.bincount(found.labels[labels >= 0], minlength=found.count) > 0
+    clustered = found.holding(labels)
     zeros = min(int(spectra.graph.balance.balanced[clustered].sum()), up_to)
     if up_to - zeros > MAX_EIGENVALUES and found.sizes[clustered].sum() > _SMALL_GRAPH:
         return None

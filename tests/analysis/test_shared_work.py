@@ -29,7 +29,7 @@ GRAPHS = {
         )
     ),
     "signed": lambda: planted("signed", 1600, 9000, 5, noise=0.45)[0],
-    "two-mode": lambda: planted("two-mode", 1600, 7000, 5, noise=0.6)[0].largest_component(),
+    "two-mode": lambda: planted("two-mode", 1600, 7000, 5, noise=0.6)[0],
     "cloud": lambda: gs.similarity_graph(_blobs(1700)),
     "neighbours": lambda: gs.similarity_graph(_blobs(1700), kind="knn"),
 }

@@ -76,7 +76,8 @@ METHOD = bundle(
     "Clustering",
     {
         "--method method": choice(
-            METHODS, "The aim: natural groups (auto), a low cut, or Ng, Jordan and Weiss's method"
+            METHODS,
+            "The aim: natural groups (auto), a low cut, Ng, Jordan and Weiss's method, or roles",
         ),
         "--rule rule": choice(RULES, "How k is chosen"),
         "--max-k max_k": valued("K", "The largest k to choose.", int),

@@ -24,7 +24,7 @@ _BYTES_PER_NODE = 24
 # A matrix, or a triangle, is full if this share of its cells is filled.
 _FULL = 3 / 4
 # Most weights among fewer nodes than this could be distances. More than that many show no more.
-_TELLING_NODES, _JUDGED_NODES = 5, 300
+_TELLING_NODES, _JUDGED_NODES = 8, 300
 # Groups give large positive eigenvalues to similarities, and large negative ones to distances.
 # Random weights give both alike, and never the one so many times the other.
 _LOPSIDED = 3

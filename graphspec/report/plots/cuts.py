@@ -35,7 +35,7 @@ def plot_cuts(
     """Draw RatioCut, and NCut in a panel below it, for the same method at several k.
 
     By default these are the candidates for k, and on a small graph every k below them too.
-    The clustering's ``score`` saves computing its lower bounds again.
+    The ``score`` of one of those partitions saves computing the lower bounds again.
     """
     ax = style.axes(ax)
     lower = style.axes(_lower_half(ax))
@@ -43,7 +43,8 @@ def plot_cuts(
     shown = np.array(sorted(found))
     unbroken = shown[-1] - shown[0] == len(shown) - 1
     graph = clustering.graph
-    held = graph.components.holding(clustering.labels)
+    bounded = score or clustering
+    held = graph.components.holding(bounded.labels)
     label = f"lower bound{which_components(held)}"
     # A partition that reaches into further components has more zeros, and so a lower bound.
     bound_holds_for_all = all(
@@ -54,9 +55,9 @@ def plot_cuts(
         panel.plot(shown, values, "o-" if unbroken else "o", color=style.BLUE, ms=4, label="found")
         used = getattr(clustering, field)
         panel.plot(clustering.k, used, "D", color=style.VERMILION, label=f"k = {clustering.k:,}")
-        bounds = _bounds(clustering, objective, int(shown[-1]), score)
+        bounds = _bounds(clustering, objective, max(int(shown[-1]), bounded.k), score)
         if bounds is not None and not bound_holds_for_all:
-            panel.plot(clustering.k, bounds[clustering.k - 1], "_", color=style.GREY, label=label)
+            panel.plot(bounded.k, bounds[bounded.k - 1], "_", color=style.GREY, label=label)
         elif bounds is not None:
             every_k = np.arange(1, len(bounds) + 1)
             panel.plot(every_k, bounds, "--", color=style.GREY, lw=1, label=label, zorder=1)

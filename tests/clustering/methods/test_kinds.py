@@ -152,6 +152,8 @@ def test_textbook_methods_run_on_the_signed_laplacians(method):
         (lambda graph: gs.choose_k(graph, operator="transition"), "transition"),
         (lambda graph: gs.cluster(graph, 2, method="ncut"), "ncut"),
         (lambda graph: gs.refine(graph, np.arange(12) % 2), "refine"),
+        (lambda graph: gs.around(graph, [0]), "around"),
+        (lambda graph: gs.analyze(graph, compare="leiden"), "leiden"),
         (gs.hierarchy, "hierarchy"),
         (gs.similarity_spectrum, "similarity_spectrum"),
     ],
