@@ -126,8 +126,7 @@ class Graph(Displayable):
         """For each node of a two-mode network, whether it is on the second side; else None."""
         if self.origin is None or (sides := self.origin.edges.sides) is None:
             return None
-        # A node that the list does not have is row -1, and goes on the first side.
-        return sides if self.origin.rows is None else np.append(sides, False)[self.origin.rows]
+        return sides if self.origin.rows is None else sides[self.origin.rows]
 
     @cached_property
     def arcs(self) -> sparse.csr_array | None:
