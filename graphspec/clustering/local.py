@@ -31,6 +31,9 @@ HUB_POWER = 0.25
 BOUNDARY, KEPT_SHARE = 2.0, 0.4
 # A group that reaches beyond its core needs a plainer boundary than that.
 WIDER_BOUNDARY = 2.5
+# If the core does not hold together, a group that keeps twice as much weight as it loses may end a
+# little after the peak of its evidence.
+CLOSED_SHARE = 2 / 3
 # Without a boundary, what a core must gain in tightness to be e times as large.
 SIZE_COST = 2.0
 # Up to this size, or to twice its seeds, a core grows at no cost.
@@ -179,8 +182,14 @@ class _Growth:
                 peak = size
             elif size > 2 * peak + 1:
                 break
-        is_plain = self._is_bounded(peak, _following(peak), WIDER_BOUNDARY)
-        return (peak, True) if is_plain else (core, False)
+        # The evidence peaks before the weakest members have joined.
+        ends = range(peak, min(peak + _following(peak), len(self.rows)) + 1)
+        end = min(ends, key=lambda size: self._joining_share(size, _following(size)))
+        closes = self.share[core - 1] < KEPT_SHARE and self.share[end - 1] >= CLOSED_SHARE
+        for size in (end, peak) if closes else (peak,):
+            if self._is_bounded(size, _following(size), WIDER_BOUNDARY):
+                return size, True
+        return core, False
 
     def _core(self) -> int:
         """The size with the most tightness for its cost."""
@@ -198,11 +207,14 @@ class _Growth:
 
     def _is_bounded(self, size: int, following: int, factor: float) -> bool:
         """Whether members have ``factor`` times the weight with which the next nodes joined."""
+        kept = min(self.share[size - 1], self.seeds_share[size - 1])
+        return bool(kept >= KEPT_SHARE and factor * self._joining_share(size, following) <= 1)
+
+    def _joining_share(self, size: int, following: int) -> float:
+        """The weight with which the next nodes joined, over that which a member has inside."""
         inner, later = self.inner[size - 1], self.inner[: size + following][-1]
         # A node's weight into the group is half of what it adds to `inner`.
-        joining = (later - inner) / 2 / following
-        kept = min(self.share[size - 1], self.seeds_share[size - 1])
-        return bool(inner / size >= factor * joining and kept >= KEPT_SHARE)
+        return (later - inner) / 2 / following * size / inner if inner else inf
 
 
 def _following(size: int) -> int:

@@ -106,3 +106,10 @@ def test_seeds_in_every_form():
 def test_an_unknown_name_gets_suggestions(seeds, cause):
     with pytest.raises(gs.InputError, match=cause):
         gs.around(gs.load_dataset("lesmis"), seeds)
+
+
+@pytest.mark.parametrize("block", [7, 10, 11])
+def test_a_closed_group_is_found_with_its_weakest_members(block):
+    graph = gs.planted_partition(list(range(10, 22)), degree=9, mixing=0.2, seed=1)
+    members = np.flatnonzero(graph.attributes["block"] == block).tolist()
+    assert len(set(gs.around(graph, members[:3]).nodes) ^ set(members)) <= 2
