@@ -365,3 +365,12 @@ def test_full_networks_are_not_distances():
 def test_unknown_choices_are_refused(option):
     with pytest.raises(gs.InputError, match=next(iter(option))):
         gs.as_graph(COUNTS, **option)
+
+
+def test_a_second_header_is_not_an_edge(read):
+    ratings = (CASES / "ratings.csv").read_text()
+    assert read(f"Details,,Values\n{ratings}").nodes == read(ratings).nodes
+    doubled = f"left,right,more\n{ratings}"
+    with pytest.raises(gs.InputError, match=r":2: this row looks like a second header"):
+        read(doubled)
+    assert "userId" in read(doubled, format="edgelist").nodes

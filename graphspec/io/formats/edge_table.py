@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -127,6 +128,8 @@ def read_edges(table: TableReader, options: ReadOptions, *, is_whole: bool) -> E
     ends = table.columns([chosen.source, chosen.target, *wanted])
     cells = {at: ends.pop() for at in reversed(wanted)}
     edges = _numbered(ends, table)
+    if table.names and not (told or ends_given):
+        _check_one_header(table, sample[chosen.source], sample[chosen.target])
     if not (named or ends_given):
         _check_long_rows(table, chosen, edges)
     if not named:
@@ -177,6 +180,14 @@ def _numbered(columns: list[Column], table: TableReader) -> EdgeList:
         names, ends = merged.dictionary, np.from_dlpack(merged.indices)[ends].astype(np.int32)
         notes.append(Note("All names are whole numbers, so 1e+05 is 100000 and 2.0 is 2"))
     return EdgeList(names, ends[0::2], ends[1::2], notes=notes, locate=table.locate)
+
+
+def _check_one_header(table: TableReader, sources: list[str], targets: list[str]) -> None:
+    """Refuse two words above columns of numbers, which would become an edge between two titles."""
+    first, *rest = zip(sources, targets, strict=True)
+    if len(rest) > 1 and not any(map(is_number, first)) and all(map(is_number, chain(*rest))):
+        remedy = ("keep one header, or to read it as an edge pass ", Option("format", "edgelist"))
+        raise InputError(table.locate(0), "this row looks like a second header", remedy)
 
 
 def _check_long_rows(table: TableReader, chosen: EdgeColumns, edges: EdgeList) -> None:

@@ -283,6 +283,8 @@ def _count_titles(rows: list[Row], width: int, is_header: HeaderTest, header: bo
                 beyond_doubt.append(at)
         if all(map(is_number, row)) or _recurs(row[:1], row, body):
             break  # data, which nothing below can make a title
+    # A row that names groups of columns has gaps, and the header below it has none.
+    beyond_doubt.sort(key=lambda at: not all(rows[at][1:]))
     return next(iter(beyond_doubt or starts), top)
 
 
