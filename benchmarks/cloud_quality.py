@@ -120,7 +120,7 @@ def ablation_table(folder: Path) -> str:
     clouds = list(read_clouds(folder).values())
     sets = {
         "Corpus": clouds,
-        "Small ones with two strays": [
+        "Small ones with two outliers": [
             one.with_strays() for one in clouds if len(one.groups) < 2000
         ],
         "Rings and spirals": drawn_clouds(cloud_families.rings)
@@ -133,7 +133,7 @@ def ablation_table(folder: Path) -> str:
         ),
         "No weighting by density": patch.object(method, "DENSITY_POWER", 0),
         "Rows not scaled to length 1": patch.object(method, "unit_rows", lambda rows: rows),
-        "Strays may take a cluster": patch.object(
+        "Outliers may take a cluster": patch.object(
             method.CloudAuto, "_gap_follows", lambda *_: False
         ),
         "Small clusters cast no doubt": patch.object(gaps, "FULL_SIZE", 1),

@@ -34,14 +34,20 @@ AFFINITIES = [
 ]
 
 _IN_PLACE = """
+import re
 import sys, pytest, graphspec, sklearn.cluster, sklearn.manifold
 sklearn.cluster.SpectralClustering = graphspec.SpectralClustering
 sklearn.manifold.SpectralEmbedding = graphspec.SpectralEmbedding
 pytest.main(sys.argv[1:])
 """
-# The manual lists these: no warning for several components, other words when verbose, and a
-# default k that is chosen where theirs is 8.
-_DIFFERENT = {"test_affinities", "test_verbose", "test_n_components"}
+# The manual lists these: no warning for several components, other words when verbose, a
+# default k that is chosen where theirs is 8, and no need of PyAMG.
+_DIFFERENT = {
+    "test_affinities",
+    "test_verbose",
+    "test_n_components",
+    "test_error_pyamg_not_available",
+}
 
 
 @parametrize_with_checks([gs.SpectralEmbedding(), gs.SpectralEmbedding(affinity="rbf")])
@@ -76,6 +82,6 @@ def test_scikit_learns_own_tests_pass_with_our_classes(tmp_path):
     options = ["-q", "-rf", "--tb=no", "-p", "no:cacheprovider", f"--rootdir={tmp_path}"]
     command = [sys.executable, "-c", _IN_PLACE, *options, *(folder / name for name in files)]
     output = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path).stdout
-    failed = {line.split("::")[1].split("[")[0] for line in output.splitlines() if "FAILED" in line}
+    failed = set(re.findall(r"^FAILED .*?::(\w+)", output, re.MULTILINE))
     assert " passed" in output
     assert failed <= _DIFFERENT

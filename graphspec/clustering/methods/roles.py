@@ -52,8 +52,9 @@ class Roles(Leading):
     def first_labels(self, rows: Floats, k: int) -> Ints | None:
         """Ward's clusters. With many roles of a few nodes each, other starts lead anywhere."""
         from scipy.cluster.hierarchy import fcluster, ward
+        from scipy.spatial.distance import pdist
 
-        return fcluster(ward(rows), k, "maxclust") - 1 if len(rows) <= _WARD_ROWS else None
+        return fcluster(ward(pdist(rows)), k, "maxclust") - 1 if len(rows) <= _WARD_ROWS else None
 
     def suffice(self, k: int, gap: int) -> bool:
         return k == gap or super().suffice(k, gap)
