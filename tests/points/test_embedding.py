@@ -1,5 +1,6 @@
 """`SpectralEmbedding` beside scikit-learn's, and both estimators under scikit-learn's own tests."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
