@@ -1,6 +1,7 @@
 """Settings and fixtures shared by all tests."""
 
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -65,3 +66,10 @@ def engine(request, monkeypatch) -> None:
     if request.param == "chunks":
         monkeypatch.setattr("graphspec.io.tables.numbering._CELLS_A_PILE", 3)
         monkeypatch.setattr("graphspec.io.tables.table.CHUNK_SIZE", 24)
+
+
+@pytest.fixture(autouse=True)
+def no_figure_outlives_its_test():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")

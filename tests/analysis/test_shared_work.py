@@ -3,7 +3,6 @@
 import pickle
 from collections import defaultdict
 
-import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pytest
@@ -128,7 +127,6 @@ def test_showing_a_result_starts_no_solve(name, solves, tmp_path):
     assert analysis.to_dict()["k"]["textbook"] >= 1
     for kind in ("eigengap", "spectrum", "cuts", "embedding"):
         analysis.plot(kind)
-    plt.close("all")
     analysis.write_report(tmp_path / "report.html")
     assert not solves
 

@@ -1,6 +1,5 @@
 """Pixel graphs, and the plots for teaching."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -73,7 +72,6 @@ def test_eigenvectors_are_drawn_against_the_coordinate():
     assert np.corrcoef(drawn[2].get_ydata(), vectors[:, 2])[0, 1] == pytest.approx(1)
     with pytest.raises(gs.InputError, match=r"^coordinate"):
         gs.plot_eigenvectors(graph, 2)
-    plt.close("all")
 
 
 def test_one_column_is_drawn_as_a_histogram_of_its_clusters():
@@ -82,4 +80,3 @@ def test_one_column_is_drawn_as_a_histogram_of_its_clusters():
     assert [sum(bar.get_height() for bar in bars) for bars in ax.containers] == [70, 30]
     with pytest.raises(gs.InputError, match="one column, not 2"):
         gs.plot_histogram(np.ones((3, 2)))
-    plt.close("all")

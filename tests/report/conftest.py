@@ -1,6 +1,5 @@
 """Analyses that several of these tests draw."""
 
-import matplotlib.pyplot as plt
 import networkx as nx
 import pytest
 
@@ -16,12 +15,6 @@ AWKWARD = [
     "日本語",
     "007",
 ]
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
 
 
 @pytest.fixture(scope="session")
